@@ -1,0 +1,1 @@
+"""From a source to a checked table of text, label and split."""

@@ -1,0 +1,1 @@
+"""From documents to the matrix that a model learns from."""

@@ -1,0 +1,1 @@
+"""Configuration, stages and their cache: the only code that knows Hydra and DVC."""

@@ -1,0 +1,1 @@
+"""The leaderboard, plots, the HTML page and MLflow."""

@@ -1,0 +1,1 @@
+"""What every layer needs from the machine: files, threads, devices and the terminal."""

@@ -1,0 +1,104 @@
+"""Folders and files that appear whole or not at all, and can show that they are still whole."""
+
+import glob
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+CHECKSUMS = "checksums.json"
+
+
+def user_cache() -> Path:
+    """Where downloads and converted vectors are kept, once per user."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("EMBEDGRID_CACHE") or user_cache_path("embedgrid"))
+
+
+def digest(value: Any) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
+
+
+def file_digest(path: Path) -> str:
+    state = xxhash.xxh3_64()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            state.update(block)
+    return state.hexdigest()
+
+
+def content_digests(folder: Path) -> dict[str, str]:
+    """The digest of every file under `folder`, by relative path."""
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, value: Any) -> None:
+    path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether every file that `sealed_folder` wrote is there, unchanged."""
+    try:
+        checksums = read_json(folder / CHECKSUMS)
+        return bool(checksums) and all(file_digest(folder / name) == value for name, value in checksums.items())
+    except (OSError, ValueError, AttributeError):
+        return False
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path at which to write a file or folder; it takes the place of `target` if the block ends well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_drafts(target)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        yield draft
+        if draft.is_dir():
+            remove(target)
+        draft.replace(target)
+    finally:
+        remove(draft)
+
+
+@contextmanager
+def sealed_folder(target: Path) -> Iterator[Path]:
+    """Yield an empty folder to fill; it becomes `target`, with checksums, if the block ends well."""
+    with replacing(target) as draft:
+        draft.mkdir()
+        yield draft
+        write_json(draft / CHECKSUMS, content_digests(draft))
+
+
+def build_once(target: Path, fill: Callable[[Path], object]) -> Path:
+    """Fill a cache folder unless it is there and whole. Processes that want the same folder wait for the first."""
+    from filelock import FileLock
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(f".{target.name}.lock")):
+        if not is_whole(target):
+            with sealed_folder(target) as draft:
+                fill(draft)
+    return target
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        remove(draft)

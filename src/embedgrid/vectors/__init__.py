@@ -1,0 +1,1 @@
+"""Word vectors: downloaded, read from a file or trained."""
