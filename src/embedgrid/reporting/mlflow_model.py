@@ -1,0 +1,77 @@
+"""A saved model folder as an MLflow model. MLflow imports this module to load it, so nothing is pickled."""
+
+from __future__ import annotations
+
+import json
+import platform
+import re
+from importlib.metadata import requires, version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+_SIGNATURE = {
+    # A column with no name takes a list of texts as well as a table with one column.
+    "inputs": [{"type": "string", "required": True}],
+    "outputs": [{"type": "string", "name": "prediction", "required": True}],
+    "params": [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}],
+}
+
+
+def write_mlflow_files(folder: Path, model: Any) -> None:
+    """Write MLflow's documented files by hand: importing MLflow is slow, and its writer needs an empty folder."""
+    python = platform.python_version()
+    flavor = {
+        "loader_module": __name__,
+        "python_version": python,
+        "env": {"virtualenv": "python_env.yaml", "conda": "conda.yaml"},
+    }
+    documents = {
+        "MLmodel": {
+            "flavors": {"python_function": flavor},
+            "signature": {part: json.dumps(columns) for part, columns in _SIGNATURE.items()},
+            "metadata": {"classes": [str(label) for label in model.classes], "embedgrid_version": version("embedgrid")},
+            "mlflow_version": version("mlflow"),
+        },
+        "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
+        "conda.yaml": {
+            "channels": ["conda-forge"],
+            "dependencies": [f"python={python}", "pip", {"pip": ["-r requirements.txt"]}],
+        },
+    }
+    for name, document in documents.items():
+        (folder / name).write_text(yaml.safe_dump(document), encoding="utf-8")
+    (folder / "requirements.txt").write_text("".join(f"{pin}\n" for pin in _pinned_dependencies()), encoding="utf-8")
+
+
+def _pinned_dependencies() -> list[str]:
+    """Never embedgrid itself: it is on no index, so pip would fetch whatever a stranger publishes under that name."""
+    names = [re.split(r"[^\w.-]", line)[0] for line in requires("embedgrid") or [] if ";" not in line]
+    return [f"{name}=={version(name).partition('+')[0]}" for name in names]
+
+
+class _Classifier:
+    def __init__(self, folder: str) -> None:
+        from embedgrid import load_model
+
+        self.model = load_model(folder)
+
+    def predict(self, table: pd.DataFrame, params: dict[str, Any] | None = None) -> np.ndarray | pd.DataFrame:
+        """Each text's label or, with the parameter `probabilities`, a table of labels and class probabilities."""
+        import pandas as pd
+
+        texts = table.iloc[:, 0]
+        if not (params or {}).get("probabilities"):
+            return self.model.predict(texts)
+        probabilities = self.model.predict_proba(texts)
+        answer = pd.DataFrame(probabilities, columns=[f"probability_{label}" for label in self.model.classes])
+        answer.insert(0, "prediction", pd.Index(self.model.classes)[probabilities.argmax(axis=1)])
+        return answer
+
+
+_load_pyfunc = _Classifier  # The name that MLflow calls.
