@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+MAX_NGRAM_LENGTH = 32
+
 _FNV_OFFSET = 2166136261
 _FNV_PRIME = np.uint32(16777619)
-_END_OF_SENTENCE = "</s>"
 
 
 @dataclass(frozen=True)
@@ -18,20 +19,17 @@ class Subwords:
 
     def sums(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each word, the sum of its n-grams' rows, and how many n-grams it has."""
+        from scipy.sparse import csr_array
+
         owners, hashes = self._hash_ngrams(words)
         counts = np.bincount(owners, minlength=len(words))
         rows = hashes[owners.argsort(kind="stable")] % len(self.buckets)
-        starts = counts.cumsum() - counts
-        sums = np.zeros((len(words), self.buckets.shape[1]), np.float32)
-        # Adding one n-gram of every word at a time keeps a word's sum independent of its batch.
-        for step in range(counts.max(initial=0)):
-            unfinished = (counts > step).nonzero()[0]
-            sums[unfinished] += self.buckets[rows[starts[unfinished] + step]]
-        return sums, counts
+        entries = np.ones(len(rows), np.float32), rows, np.append(0, counts.cumsum())
+        return csr_array(entries, shape=(len(words), len(self.buckets))) @ self.buckets, counts
 
     def _hash_ngrams(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each n-gram's word and FNV-1a hash. All n-grams grow together, a byte at a time."""
-        marked = [b"" if word == _END_OF_SENTENCE else f"<{word}>".encode("utf-8", "replace") for word in words]
+        marked = [f"<{word}>".encode("utf-8", "replace") for word in words]
         sizes = np.array([len(word) for word in marked], dtype=np.int64)
         text = np.frombuffer(b"".join(marked) + b"\0", np.int8)  # fastText sign-extends its bytes.
         starts_character = text >= -64

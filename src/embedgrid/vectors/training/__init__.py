@@ -1,0 +1,1 @@
+"""Embedding sources that learn their vectors from the training texts, without labels."""
