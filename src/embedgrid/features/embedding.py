@@ -1,0 +1,63 @@
+"""Document vectors: a weighted average of each text's word vectors."""
+
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from embedgrid.features.base import Features, Rows, map_blocks
+from embedgrid.features.weightings import Mean
+from embedgrid.features.word_table import WordTable
+from embedgrid.runtime.stored import learned
+from embedgrid.text.documents import Documents
+from embedgrid.text.vocabulary import Vocabulary
+from embedgrid.vectors.table import WordVectors
+
+_BLOCK_ENTRIES = 200_000
+
+
+class CountsAndVectors(NamedTuple):
+    counts: csr_array
+    words: list[str]
+    table: np.ndarray
+    found: np.ndarray
+
+
+@dataclass(eq=False)
+class PooledVectors(Features):
+    signed: ClassVar[bool] = True
+
+    vectors: WordTable | WordVectors
+    weighting: Mean
+    vocabulary_: Vocabulary = learned()
+    weights_: np.ndarray = learned()
+    directions_: np.ndarray = learned()
+
+    def encode(self, documents: Documents) -> CountsAndVectors:
+        words = documents.tokens.words
+        return CountsAndVectors(documents.counts, words, *self.vectors.lookup(words))
+
+    def fit_transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
+        self.vocabulary_ = Vocabulary(encoded.words)
+        self.weights_ = self.weighting.word_weights(encoded.counts, rows).astype(np.float32)
+        pooled = self._pooled(encoded, rows)
+        self.directions_ = self.weighting.common_directions(pooled)
+        return self._without_common_directions(pooled)
+
+    def transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
+        return self._without_common_directions(self._pooled(encoded, rows))
+
+    def _pooled(self, encoded: CountsAndVectors, rows: Rows) -> np.ndarray:
+        weights = self.weights_[self.vocabulary_.ids(encoded.words)]
+
+        def pool(block: csr_array) -> np.ndarray:
+            return self.weighting.pool(block, weights, encoded.table, encoded.found)
+
+        return np.vstack(list(map_blocks(pool, encoded.counts, rows, _BLOCK_ENTRIES)))
+
+    def _without_common_directions(self, pooled: np.ndarray) -> np.ndarray:
+        for direction in self.directions_:
+            # Unlike BLAS, einsum rounds a row the same way in any batch, and a tree's split can turn on the last bit.
+            pooled -= np.einsum("ij,j->i", pooled, direction)[:, None] * direction
+        return pooled

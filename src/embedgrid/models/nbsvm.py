@@ -1,0 +1,49 @@
+"""NBSVM (Wang and Manning 2012): an SVM on features scaled by each class's Naive Bayes log-count ratios."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from embedgrid.features.base import Features, Matrix
+from embedgrid.models.base import Training
+from embedgrid.models.linear import Linear, Plane, class_columns
+from embedgrid.models.naive_bayes import class_totals, log_shares, outside, require_unsigned
+from embedgrid.models.squared_hinge import SquaredHinge
+from embedgrid.runtime.settings import require_positive
+from embedgrid.text.blocks import reciprocal
+
+
+@dataclass(eq=False)
+class NormalisedPlane(Plane):
+    """A plane on rows that each class scales by its ratios, and then to a length of 1."""
+
+    squared_ratios: np.ndarray
+
+    def margins(self, matrix: Matrix) -> np.ndarray:
+        return super().margins(matrix) * _inverse_lengths(matrix, self.squared_ratios)
+
+
+@dataclass(eq=False)
+class NbSvm(Linear):
+    C: float | tuple[float, ...] = (0.1, 0.4, 1.6)
+    alpha: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("alpha", self.alpha)
+
+    def check(self, features: Features) -> None:
+        require_unsigned(features)
+
+    def path(self, matrix: Matrix, training: Training, values: list[float], final: bool) -> Iterator[Plane]:
+        inside, totals = class_columns(training), class_totals(matrix, training)
+        ratios = log_shares(totals + self.alpha) - log_shares(outside(totals) + self.alpha)
+        squared_ratios = ratios[:, -inside.shape[1] :] ** 2
+        solver = SquaredHinge(matrix, inside, _inverse_lengths(matrix, squared_ratios), squared_ratios)
+        return (NormalisedPlane(*solver.solve(cost, final), squared_ratios) for cost in values)
+
+
+def _inverse_lengths(matrix: Matrix, squared_ratios: np.ndarray) -> np.ndarray:
+    is_binary = not isinstance(matrix, np.ndarray) and matrix.data.min(initial=1) == matrix.data.max(initial=1) == 1
+    return reciprocal(np.sqrt((matrix if is_binary else matrix**2) @ squared_ratios))

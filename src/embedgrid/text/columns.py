@@ -1,0 +1,42 @@
+"""Whatever holds a user's texts, as one Polars column."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from embedgrid.runtime.errors import InputError
+
+_TOKEN_LISTS = pl.List(pl.String)
+
+
+def text_column(texts: Any) -> pl.Series:
+    """Strings or lists of tokens, from a list, an array or a pandas, Polars or Arrow column. Missing means empty."""
+    if isinstance(texts, str | bytes):
+        raise InputError("expected several texts but got one; put it in a list")
+    if len(getattr(texts, "shape", ())) > 1:
+        raise InputError(f"expected one column of texts but got a table of shape {texts.shape}; select the column")
+    try:
+        column = pl.Series(texts) if _is_arrow_backed(texts) else _from_objects(list(texts))
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"expected strings or lists of tokens: {str(error).splitlines()[0]}") from None
+    if column.dtype in (_TOKEN_LISTS, pl.List(pl.Null)):
+        return column.cast(_TOKEN_LISTS).fill_null([]).list.drop_nulls()
+    if column.dtype in (pl.Categorical, pl.Enum, pl.Null):
+        column = column.cast(pl.String)
+    if column.dtype != pl.String:
+        raise InputError(f"expected strings or lists of tokens but got {column.dtype}")
+    return column.fill_null("") if column.has_nulls() else column
+
+
+def _is_arrow_backed(texts: Any) -> bool:
+    return type(texts).__module__.startswith(("polars", "pyarrow"))
+
+
+def _from_objects(values: list[Any]) -> pl.Series:
+    if all(isinstance(value, str) for value in values):
+        return pl.Series(values, dtype=pl.String)
+    import pyarrow as pa
+
+    # from_pandas reads NaN and pd.NA as missing.
+    return pl.Series(pa.array([list(v) if isinstance(v, np.ndarray | tuple) else v for v in values], from_pandas=True))
