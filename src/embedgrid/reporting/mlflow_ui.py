@@ -1,20 +1,21 @@
-"""MLflow's UI on a study's runs, in this one process: `mlflow server` would start a dozen."""
+"""MLflow's UI on a study's runs, in this one process: `mlflow server` starts several workers and a job runner."""
 
-import json
+import logging
 import os
 import socket
 import sys
+import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
+from embedgrid.reporting.tracking_record import VIEW
 from embedgrid.reporting.tracking_store import RemoteStore, SqliteStore, configure_mlflow, find_store
 from embedgrid.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    import uvicorn
+    from werkzeug.serving import BaseWSGIServer
 
 _LOOPBACK = "127.0.0.1"
 
@@ -32,12 +33,12 @@ def serve(study: Path, port: int) -> None:
     with _listen(port) as listener, suppress(KeyboardInterrupt):
         with store.locked():
             page = _runs_page(store)
-        server = _server(store)
+        server = _server(store, listener)
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/#{page}"
         print(f"MLflow is at {address}\nPress Ctrl-C to stop.", flush=True)
         if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
             webbrowser.open(address)
-        server.run([listener])
+        server.serve_forever()
 
 
 def _listen(port: int) -> socket.socket:
@@ -48,25 +49,31 @@ def _listen(port: int) -> socket.socket:
 
 
 def _runs_page(store: SqliteStore) -> str:
-    rows = store.query("SELECT DISTINCT experiment_id FROM runs WHERE lifecycle_stage = 'active' ORDER BY 1")
-    ids = [str(experiment) for (experiment,) in rows]
-    if len(ids) > 1:
-        return f"/compare-experiments/s?experiments={quote(json.dumps(ids))}"
-    return f"/experiments/{ids[0]}/runs" if ids else "/experiments"
+    """The ranked runs of the data set that was logged last."""
+    latest = store.query(
+        "SELECT experiment_id FROM runs JOIN experiment_tags USING (experiment_id) "
+        "WHERE lifecycle_stage = 'active' AND key LIKE ? ORDER BY start_time DESC LIMIT 1",
+        f"%.{VIEW}",
+    )
+    page = f"/experiments/{latest[0][0]}/runs?viewStateShareKey={VIEW}&" if latest else "/experiments?"
+    return f"{page}workflowType=machine_learning"
 
 
-def _server(store: SqliteStore) -> "uvicorn.Server":
+def _server(store: SqliteStore, listener: socket.socket) -> "BaseWSGIServer":
     configure_mlflow()
-    # What `mlflow server` tells its workers.
     os.environ.update(
+        # What `mlflow server` tells its workers.
         _MLFLOW_SERVER_FILE_STORE=store.uri,
         _MLFLOW_SERVER_REGISTRY_STORE=store.uri,
         _MLFLOW_SERVER_ARTIFACT_ROOT=store.artifact_root,
-        _MLFLOW_SGI_NAME="uvicorn",
+        # Features for language models, which would reach for the network.
+        MLFLOW_ENABLE_AI_GATEWAY="false",
+        MLFLOW_MODEL_CATALOG_URI="",
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
-    import uvicorn
+    from mlflow.server import app
+    from werkzeug.serving import make_server
 
-    config = uvicorn.Config("mlflow.server.fastapi_app:app", log_level="error", timeout_graceful_shutdown=2)
-    config.load()
-    return uvicorn.Server(config)
+    warnings.filterwarnings("ignore", module="mlflow")
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    return make_server(*listener.getsockname(), app, threaded=True, fd=listener.fileno())

@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from embedgrid.evaluation.results import Result
-from embedgrid.reporting.tracking_record import FINGERPRINT_TAG, MODEL_TAG, Record
+from embedgrid.reporting.tracking_record import FINGERPRINT_TAG, MODEL_TAG, UPLOAD_TAG, Record
 from embedgrid.reporting.tracking_store import ARTIFACT_ROOT_TAG, RemoteStore, SqliteStore, find_store
 from embedgrid.runtime.folders import digest
 
@@ -49,7 +49,7 @@ def log_results(
         with store.locked():
             for name, records in experiments.items():
                 if not (isinstance(store, SqliteStore) and _is_up_to_date(store, name, records)):
-                    _Experiment(store, name, study).update(records)
+                    _Experiment(store, next(iter(records.values())), study).update(records)
     except Exception as error:  # Stores fail in their drivers' many ways, and none is worth a finished study.
         print(f"Not logged to MLflow: {_explain(error)}. The results are kept, and logged next time.", file=sys.stderr)
         return False
@@ -75,10 +75,10 @@ def _is_up_to_date(store: SqliteStore, experiment: str, records: Mapping[str, Re
 class _Experiment:
     """One data set's runs. Used only while the store is locked."""
 
-    def __init__(self, store: SqliteStore | RemoteStore, name: str, study: Path) -> None:
+    def __init__(self, store: SqliteStore | RemoteStore, example: Record, study: Path) -> None:
         self.store = store
         self.client = store.client()
-        self.id = self._open(name)
+        self.id = self._open(example.experiment, example.experiment_tags())
         self.writer = digest([socket.gethostname(), str(study.resolve())])
         self.origin = _origin(study) | {_WRITER_TAG: self.writer}
 
@@ -91,20 +91,21 @@ class _Experiment:
             self._complete(run, record)
         self._discard_leftovers()
 
-    def _open(self, name: str) -> str:
+    def _open(self, name: str, tags: dict[str, str]) -> str:
+        from mlflow import MlflowException
+
         experiment = self.client.get_experiment_by_name(name)
         if experiment is not None:
             if experiment.lifecycle_stage != "active":
                 self.client.restore_experiment(experiment.experiment_id)
             return experiment.experiment_id
-        # Without this tag the UI opens on a page about traces.
-        tags, location = {"mlflow.experimentKind": "custom_model_development"}, None
+        location = None
         if isinstance(self.store, SqliteStore):
             tags[ARTIFACT_ROOT_TAG] = self.store.artifact_root
             location = f"{self.store.artifact_root}/{digest(name)}"
         try:
             return self.client.create_experiment(name, location, tags)
-        except Exception:
+        except MlflowException:
             if (made_meanwhile := self.client.get_experiment_by_name(name)) is None:
                 raise
             return made_meanwhile.experiment_id
@@ -120,21 +121,26 @@ class _Experiment:
 
     def _complete(self, run: Run, record: Record) -> None:
         run_id = run.info.run_id
-        is_lost = isinstance(self.store, SqliteStore) and _has_lost_files(run.info.artifact_uri)
-        is_open = is_lost or not _is_finished(run)
-        if is_lost and _is_finished(run):
-            self.client.update_run(run_id, status="RUNNING")
-        if is_open:
+        if _is_finished(run) and isinstance(self.store, SqliteStore) and _has_lost_files(run.info.artifact_uri):
+            run = self._reopen(run)
+        if not _is_finished(run):
             self._log_result(run, record)
         for (key, value), path in record.uploads.items():
-            if is_open or run.data.tags.get(key) != value:
+            if run.data.tags.get(key) != value:
                 if key == MODEL_TAG:
                     self._log_model(run_id, path, record)
                 else:
                     self.client.log_artifact(run_id, str(path))
                 self.client.set_tag(run_id, key, value)
-        if is_open:
+        if not _is_finished(run):
             self.client.set_terminated(run_id)
+
+    def _reopen(self, run: Run) -> Run:
+        for key in run.data.tags:
+            if key.startswith(UPLOAD_TAG):
+                self.client.delete_tag(run.info.run_id, key)
+        self.client.update_run(run.info.run_id, status="RUNNING")
+        return self.client.get_run(run.info.run_id)
 
     def _log_result(self, run: Run, record: Record) -> None:
         from mlflow.entities import Metric, Param
@@ -143,6 +149,7 @@ class _Experiment:
         metrics = [
             Metric(key, value, run.info.start_time, step)
             for key, values in record.metrics().items()
+            if len(values) > 1 or key not in run.data.metrics  # A result that was made again has other timings.
             for step, value in enumerate(values, start=1)
         ]
         parameters = [Param(key, value) for key, value in record.parameters().items() if key not in run.data.params]

@@ -24,7 +24,6 @@ ARTIFACT_ROOT_TAG = "embedgrid.artifact_root"
 
 _MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_DISABLE_AGENT_HINT": "true",
     "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -69,12 +68,12 @@ class RemoteStore:
     study: Path
 
     @property
-    def has_own_ui(self) -> bool:
+    def is_http(self) -> bool:
         return self.uri.startswith(("http://", "https://"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        if self.has_own_ui:
+        if self.is_http:
             self._knock()  # Before the lock, so that a sweep's jobs do not wait out each other's timeouts.
         with _lock(self.study):
             yield

@@ -1,0 +1,72 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+import requests
+
+from embedgrid.evaluation.results import Result
+from embedgrid.reporting.mlflow_ui import serve
+from embedgrid.reporting.tracking import log_results
+from embedgrid.runtime.errors import InputError
+
+SERVE = "import pathlib, sys; from embedgrid.reporting.mlflow_ui import serve; serve(pathlib.Path(sys.argv[1]), 0)"
+
+
+@pytest.fixture(autouse=True)
+def own_store(monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+
+
+@pytest.fixture
+def study(tmp_path):
+    names = ["candidate", "dataset", "tokenizer", "features", "embedding", "weighting", "model"]
+    names += ["fingerprint", "data_fingerprint", "folds_fingerprint"]
+    numbers = ["cv_accuracy", "cv_accuracy_std", "test_accuracy"]
+    numbers += ["fit_seconds", "cv_seconds", "predict_texts_per_second", "model_bytes"]
+    tables = ["fold_scores", "coverage", "history", "chosen"]
+    fields = dict.fromkeys(names, "name") | dict.fromkeys(numbers, 1) | {table: {} for table in tables}
+    fields |= {"format": 1, "metric": "accuracy", "config": {"seed": 7}}
+    study = tmp_path / "study"
+    study.mkdir()
+    (study / "result.json").write_text(json.dumps(fields), encoding="utf-8")
+    assert log_results([Result.load(study)], study)
+    return study
+
+
+def test_a_moved_study_is_served_until_ctrl_c(study):
+    study = study.rename(study.with_name("100% %41 études"))
+    command = [sys.executable, "-c", SERVE, study]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            root, page = server.stdout.readline().split()[-1].split("/#")
+            search = {"experiment_ids": [page.split("/")[2]]}
+            [run] = requests.post(f"{root}/api/2.0/mlflow/runs/search", json=search, timeout=60).json()["runs"]
+            artifact = {"run_id": run["info"]["run_id"], "path": "config.json"}
+
+            assert root.startswith("http://127.0.0.1:")
+            assert "<title>MLflow</title>" in requests.get(root, timeout=60).text
+            assert requests.get(f"{root}/get-artifact", artifact, timeout=60).json() == {"seed": 7}
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.communicate()[1] == ""
+    assert server.returncode == 0
+
+
+def test_a_port_in_use_is_refused(study):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
+        serve(study, taken.getsockname()[1])
+
+
+def test_a_folder_with_no_runs_is_refused_and_left_empty(tmp_path):
+    with pytest.raises(InputError, match="dvc repro"):
+        serve(tmp_path, 0)
+    assert not list(tmp_path.iterdir())
+
+
+def test_runs_on_a_server_are_not_served_here(study, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "http://127.0.0.1:5000")
+    with pytest.raises(InputError, match="MLFLOW_TRACKING_URI"):
+        serve(study, 0)
