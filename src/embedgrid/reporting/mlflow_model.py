@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SIGNATURE = {
-    # A column with no name takes a list of texts as well as a table with one column.
-    "inputs": [{"type": "string", "required": True}],
+    # Without a name, MLflow would pass on a table's first column, whatever it holds.
+    "inputs": [{"type": "string", "name": "text", "required": True}],
     "outputs": [{"type": "string", "name": "prediction", "required": True}],
     "params": [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}],
 }
@@ -65,7 +65,7 @@ class _Classifier:
         """Each text's label or, with the parameter `probabilities`, a table of labels and class probabilities."""
         import pandas as pd
 
-        texts = table.iloc[:, 0]
+        texts = table["text"].explode()  # MLflow makes {"text": [...]} one row that holds the list.
         if not (params or {}).get("probabilities"):
             return self.model.predict(texts)
         probabilities = self.model.predict_proba(texts)

@@ -76,4 +76,4 @@ def _server(store: SqliteStore, listener: socket.socket) -> "BaseWSGIServer":
 
     warnings.filterwarnings("ignore", module="mlflow")
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    return make_server(*listener.getsockname(), app, threaded=True, fd=listener.fileno())
+    return make_server(_LOOPBACK, listener.getsockname()[1], app, threaded=True, fd=listener.fileno())
