@@ -1,0 +1,123 @@
+"""A checked table of texts and labels, split into training and test rows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from embedgrid.corpora.check import Check, check_rows, finding, is_blank
+from embedgrid.corpora.copies import copy_groups, join_groups, renumber
+from embedgrid.corpora.limits import MAX_CLASSES
+from embedgrid.corpora.splits import HOLD_OUT_PARTS, hold_out
+from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.folders import write_json
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Both splits have `text` and `label`. Training rows with the same `group` must share a fold."""
+
+    train: pl.DataFrame
+    test: pl.DataFrame
+    check: Check
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, rows in (("train", self.train), ("test", self.test)):
+            rows.write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=20_000)
+        write_json(folder / "check.json", self.check)
+
+
+def build_corpus(train: pl.DataFrame, test: pl.DataFrame | None, source: list[str], seed: int) -> Corpus:
+    """Check and split rows of `text`, `label` and perhaps an `owner`. With no `test`, hold some out."""
+    parts = [train.with_columns(is_test=False)] + ([] if test is None else [test.with_columns(is_test=True)])
+    rows = pl.concat(parts, how="diagonal").with_columns(pl.col("text", "label").fill_null(""))
+    typed = rows["label"]
+    rows = rows.with_columns(label=tidy(typed))
+    unlabelled = rows["label"] == ""
+    findings = [
+        finding("missing_labels", unlabelled.sum(), "row(s) have no label, and are left out"),
+        finding(
+            "padded_labels",
+            ((typed.str.strip_chars() != typed) & ~unlabelled).sum(),
+            "row(s) had spacing around the label, which is trimmed",
+        ),
+    ]
+    rows = rows.filter(~unlabelled)
+    _refuse_unlearnable(rows.filter(~pl.col("is_test")))
+    if test is not None and not rows["is_test"].any():
+        raise InputError("The test data has no labelled row: use labelled test data, or none to hold out a part.")
+
+    rows = rows.with_columns(copy=copy_groups(rows["text"]))
+    if "owner" in rows:
+        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
+    if test is None:
+        rows = rows.with_columns(is_test=_held_out(rows, seed))
+        source = [*source, f"Test rows: a stratified hold-out (seed {seed}) that shares no near-copy with the rest"]
+    training = rows.filter(~pl.col("is_test"))
+    if "owner" in rows:
+        shared = rows.filter("is_test")["owner"].is_in(training["owner"].drop_nulls().implode()).sum()
+        findings.append(finding("shared_groups", shared, "test row(s) belong to a --group that is also in training"))
+    # Training groups come from training rows alone, so that no test row can change a fold.
+    groups = np.full(len(rows), -1)
+    groups[~rows["is_test"].to_numpy()] = training_groups = _groups(training)
+    return Corpus(
+        training.select("text", "label", group=training_groups),
+        rows.filter("is_test").select("text", "label"),
+        check_rows(rows.with_columns(group=groups), source, findings),
+    )
+
+
+def tidy(labels: pl.Series) -> pl.Series:
+    """Remove the differences that no one can see: outer spaces, and the two ways to store an accent."""
+    return labels.str.strip_chars().str.normalize("NFC")
+
+
+def refuse_too_many_classes(labels: pl.Series) -> None:
+    if (classes := labels.n_unique()) > MAX_CLASSES:
+        raise InputError(
+            f"The label column has at least {classes:,} different values, and the limit is {MAX_CLASSES:,} classes: "
+            "if it is an id, choose another with --label."
+        )
+
+
+def _refuse_unlearnable(rows: pl.DataFrame) -> None:
+    sizes = rows["label"].unique_counts()
+    if rows.is_empty():
+        raise InputError("No row has a label: fill in the label column, or choose another with --label.")
+    if len(sizes) == 1:
+        raise InputError(
+            f"Every row has the label {rows['label'][0][:40]!r}, and one class is not enough: "
+            "add rows of another class, or choose another column with --label."
+        )
+    refuse_too_many_classes(rows["label"])
+    if len(rows) >= HOLD_OUT_PARTS and (sizes == 1).sum() * 2 > len(rows):
+        raise InputError(
+            f"The label column looks like an id, with {len(sizes):,} different values in {len(rows):,} rows: "
+            "choose another with --label."
+        )
+    if is_blank(rows["text"]).all():
+        raise InputError("Every text is empty: choose another column with --text.")
+
+
+def _groups(rows: pl.DataFrame) -> np.ndarray:
+    copies = renumber(rows["copy"].to_numpy())
+    return join_groups(copies, rows["owner"]) if "owner" in rows else copies
+
+
+def _held_out(rows: pl.DataFrame, seed: int) -> np.ndarray:
+    groups = _groups(rows)
+    # Groups with nothing written stay in training: the test rows would share their empty text with it.
+    eligible = np.isin(groups, groups[~is_blank(rows["text"]).to_numpy()])
+    held = np.zeros(len(rows), bool)
+    if (count := len(np.unique(groups[eligible]))) >= HOLD_OUT_PARTS:
+        labels = rows["label"].rank("dense").to_numpy()
+        held[eligible] = hold_out(labels[eligible], groups[eligible], seed)
+    if not held.any():
+        ties = "near-copies and each --group" if "owner" in rows else "near-copies"
+        raise InputError(
+            f"Too few rows to hold out a test part: with {ties} kept together, {len(rows):,} rows make only "
+            f"{count:,} group(s). Add more varied rows{', or drop --group' * ('owner' in rows)}."
+        )
+    return held
