@@ -115,9 +115,9 @@ def _held_out(rows: pl.DataFrame, seed: int) -> np.ndarray:
         labels = rows["label"].rank("dense").to_numpy()
         held[eligible] = hold_out(labels[eligible], groups[eligible], seed)
     if not held.any():
-        ties = "near-copies and each --group" if "owner" in rows else "near-copies"
         raise InputError(
-            f"Too few rows to hold out a test part: with {ties} kept together, {len(rows):,} rows make only "
-            f"{count:,} group(s). Add more varied rows{', or drop --group' * ('owner' in rows)}."
+            f"Too few rows to hold out a test part: the {len(rows):,} rows make only {count:,} group(s), as texts that "
+            "differ just in case, digits or punctuation stay together. Add more varied rows"
+            + (", or drop --group." if "owner" in rows else ".")
         )
     return held

@@ -1,0 +1,195 @@
+"""The published corpora. Downloads go to a server on loopback."""
+
+import hashlib
+import io
+import json
+import pickle
+import socket
+import tarfile
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import datasets
+import polars as pl
+import pytest
+import yaml
+from hydra.utils import instantiate
+from sklearn.datasets import fetch_20newsgroups, load_files
+
+from embedgrid.corpora.hub import HubDataset
+from embedgrid.corpora.newsgroups import Newsgroups
+from embedgrid.corpora.sample import Sample
+from embedgrid.corpora.table import Table
+from embedgrid.runtime.errors import InputError
+
+CONFIGS = Path(__file__).parents[2] / "conf" / "dataset"
+REVIEWS = pl.DataFrame({"text": [f"film {letter}" for letter in "abcdefghij"], "label": [0, 1] * 5})
+
+
+def configured(name, **settings):
+    return instantiate(yaml.safe_load((CONFIGS / f"{name}.yaml").read_bytes()) | settings)
+
+
+@pytest.fixture(autouse=True)
+def private_library_caches(tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "datasets")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "sklearn"))
+
+
+@pytest.fixture
+def server():
+    """Serves `server.files` by path."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            path = unquote(urlsplit(self.path).path)
+            body = server.files.get(path, b"")
+            self.send_response(200 if path in server.files else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("ETag", f'"{hashlib.sha1(body).hexdigest()}"')
+            self.send_header("X-Repo-Commit", configured("imdb").revision)
+            if path not in server.files:
+                self.send_header("X-Error-Code", "EntryNotFound")
+            self.end_headers()
+            if self.command != "HEAD":
+                self.wfile.write(body)
+
+        do_GET = do_HEAD = do_POST = answer
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.url = {}, f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def dead_url():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    for split in ("train", "test"):
+        for group in ("rec.autos", "sci.med"):
+            folder = tmp_path / "posts" / f"20news-bydate-{split}" / group
+            folder.mkdir(parents=True)
+            for number in (1, 2, 10):
+                post = f"Subject: {group}\n\nAnn wrote:\n> quoted\ncafé {split} {group} {'x' * number}\n--\nBob"
+                (folder / str(number)).write_bytes(post.encode("latin-1"))
+    return tmp_path / "posts"
+
+
+@pytest.mark.parametrize(
+    ("source", "settings", "message"),
+    [
+        (Sample, {"source": "imbd"}, "imdb or rotten_tomatoes"),
+        (Sample, {"train_rows": 0.5}, "dataset.train_rows"),
+        (Newsgroups, {"remove": ["header"]}, "dataset.remove"),
+        (Newsgroups, {"remove": "headers"}, "dataset.remove"),
+        (Newsgroups, {"url": "mirror.example"}, "dataset.url"),
+        (HubDataset, {"id": "imdb"}, "stanfordnlp/imdb"),
+        (Table, {}, "dataset.path"),
+    ],
+)
+def test_bad_settings_are_refused(source, settings, message):
+    with pytest.raises(InputError, match=message):
+        source(**settings)
+
+
+@pytest.mark.parametrize("name", ["sample", "imdb", "newsgroups", "newsgroups_whole", "table"])
+def test_with_no_network_the_error_names_the_local_setting(name, dead_url):
+    with pytest.raises(InputError, match=r"dataset\.path"):
+        configured(name, url=dead_url).fetch(0)
+
+
+def test_the_sample_is_balanced_and_has_no_copies():
+    corpus = configured("sample").fetch(0)
+    assert corpus.check["classes"] == [{"label": label, "train": 4000, "test": 1000} for label in ("neg", "pos")]
+    texts = pl.concat([corpus.train["text"], corpus.test["text"]])
+    assert texts.str.to_lowercase().str.replace_all(r"\P{L}", "").n_unique() == 10_000
+
+
+def test_a_small_source_shrinks_both_splits_and_the_seed_decides_the_draw():
+    first, again, other = (Sample("rotten_tomatoes").fetch(seed) for seed in (0, 0, 1))
+    assert first.check["rows"] == {"train": 6822, "test": 1706}
+    assert first.train.equals(again.train) and not first.train.equals(other.train)
+
+
+@pytest.mark.parametrize("remove", [(), ("quotes",), ("headers", "footers", "quotes")])
+def test_newsgroups_equal_scikit_learns_from_any_copy(unpacked, tmp_path, remove):
+    splits = {split: load_files(unpacked / f"20news-bydate-{split}", encoding="latin1") for split in ("train", "test")}
+    (tmp_path / "sklearn").mkdir()
+    (tmp_path / "sklearn" / "20news-bydate_py3.pkz").write_bytes(zlib.compress(pickle.dumps(splits)))
+    theirs = fetch_20newsgroups(subset="test", remove=remove, download_if_missing=False)
+    ours = Newsgroups(remove, path=unpacked).fetch(0)
+    labels = [theirs.target_names[target] for target in theirs.target]
+    assert sorted(ours.test.rows()) == sorted(zip(theirs.data, labels, strict=True))
+    assert Newsgroups(remove).fetch(0).train.equals(ours.train)
+
+
+def test_newsgroups_from_a_mirror_are_checked(unpacked, server):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        archive.add(unpacked, ".")
+    server.files["/news.tar.gz"] = packed.getvalue()
+    url, checksum = f"{server.url}/news.tar.gz", f"sha256:{hashlib.sha256(packed.getvalue()).hexdigest()}"
+    with pytest.raises(InputError, match="checksum"):
+        configured("newsgroups", url=url).fetch(0)
+    assert Newsgroups(url=url, checksum=checksum).fetch(0).train.equals(Newsgroups(path=unpacked).fetch(0).train)
+
+
+def test_a_table_from_an_address(server):
+    server.files["/reviews.csv"] = REVIEWS.write_csv().encode()
+    assert Table(url=f"{server.url}/reviews.csv").fetch(0).check["rows"] == {"train": 8, "test": 2}
+
+
+def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server, dead_url):
+    imdb = configured("imdb", url=server.url)
+    REVIEWS.write_parquet(parquet := io.BytesIO())
+    names = ["train.parquet", "test.parquet"]
+    api = f"/api/datasets/{imdb.id}"
+    info = {"id": imdb.id, "sha": imdb.revision, "siblings": [{"rfilename": name} for name in names]}
+    tree = [{"type": "file", "path": name, "size": len(parquet.getvalue()), "oid": "0" * 40} for name in names]
+    server.files = {
+        f"{api}/revision/{imdb.revision}": json.dumps(info).encode(),
+        f"{api}/tree/{imdb.revision}": json.dumps(tree).encode(),
+        f"{api}/paths-info/{imdb.revision}": b"[]",
+        **{f"/datasets/{imdb.id}/resolve/{imdb.revision}/{name}": parquet.getvalue() for name in names},
+    }
+    expected = list(zip(REVIEWS["text"], ["neg", "pos"] * 5, strict=True))
+    assert imdb.fetch(0).test.rows() == expected
+    assert configured("imdb", url=dead_url).fetch(0).test.rows() == expected
+
+
+def test_a_mirror_without_the_data_set_is_an_error(server):
+    with pytest.raises(InputError, match=r"Cannot load a/b.*dataset\.path"):
+        configured("hub", id="a/b", url=server.url).fetch(0)
+
+
+def test_a_local_hub_data_set_names_its_classes_and_its_splits(tmp_path):
+    rows = datasets.Dataset.from_dict(REVIEWS.to_dict(as_series=False))
+    rows.cast_column("label", datasets.ClassLabel(names=["bad", "good"])).to_parquet(tmp_path / "set" / "train.parquet")
+    assert HubDataset(path=tmp_path / "set", test_split=None).fetch(0).test["label"].sort().to_list() == ["bad", "good"]
+    with pytest.raises(InputError, match=r"dataset\.test_split to one of train, null"):
+        HubDataset(path=tmp_path / "set").fetch(0)
+    with pytest.raises(InputError, match=r"dataset\.text to one of text, label"):
+        HubDataset(path=tmp_path / "set", text="body").fetch(0)
+
+
+@pytest.mark.slow
+def test_the_real_imdb_has_its_published_repeats(shared_data):
+    check = configured("imdb", path=str(shared_data / "imdb")).fetch(0).check
+    found = {finding["name"]: finding["count"] for finding in check["findings"]}
+    assert check["rows"] == {"train": 25_000, "test": 25_000}
+    assert (found["duplicates"], found["train_test_overlap"]) == (50_000 - 49_582, 123)
