@@ -78,6 +78,7 @@ def make_result(folder, weighting, **changes):
         "folds_fingerprint": "folds",
         "config": {
             "seed": 0,
+            "weighting": {"norm": True},
             "embedding": {"name": "glove", "dim": 50},
             "model": {"_target_": "a.B", "max_depth": 3, "weights": {"C++": 2}},
         },
@@ -134,8 +135,9 @@ def test_a_run_holds_the_result(study, capfd):
     client, (run, _) = stored_runs(study)
     assert run.info.run_name == "glove+mean+xgboost"
     assert run.data.params == {
-        **{"candidate": "glove+mean+xgboost", "dataset": "l'été", "tokenizer": "regex", "features": "embedding"},
+        **{"dataset": "l'été", "tokenizer": "regex", "features": "embedding"},
         **{"embedding": "glove", "weighting": "mean", "model": "xgboost"},
+        **{"weighting.norm": "true", "weighting-spec": "mean norm=true"},
         **{"seed": "0", "word_vectors.dim": "50", "model.max_depth": "3", "model.weights.C_2b_2b": "2"},
     }
     scores = {"cv_macro_f1": 0.8, "cv_macro_f1_std": 0.1, "test_accuracy": 0.4}

@@ -16,7 +16,7 @@ UPLOAD_TAG = "embedgrid.upload."
 MODEL_TAG = f"{UPLOAD_TAG}model"
 VIEW = "leaderboard"
 
-_COMPONENTS = ("candidate", "dataset", "tokenizer", "features", "embedding", "weighting", "model")
+_COMPONENTS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
 _COSTS = ("fit_seconds", "cv_seconds", "predict_texts_per_second", "model_bytes")
 
 
@@ -64,13 +64,18 @@ class Record:
         }
 
     def parameters(self) -> dict[str, str]:
-        """Compare plots the first three that differ, by name: so the embedding's settings go after `weighting`."""
+        """Compare plots the first three that differ, by name, and makes up a value for a run that lacks one.
+
+        So the grid's first three are `embedding`, `weighting` and `weighting-spec`, which every run has.
+        """
         components = {name: self.result.fields[name] or "none" for name in _COMPONENTS}
-        return components | {
+        settings = {
             re.sub(r"^embedding\.", "word_vectors.", key): value
             for key, value in _flatten(self.result.fields["config"])
             if key.removesuffix(".name") not in components
         }
+        spec = [f"{key.partition('.')[2]}={value}" for key, value in settings.items() if key.startswith("weighting.")]
+        return components | settings | {"weighting-spec": " ".join([components["weighting"], *spec])}
 
     def metrics(self) -> dict[str, list[float]]:
         """Each metric's values by step. MLflow's tables show the last step, so folds and epochs have their own keys."""
