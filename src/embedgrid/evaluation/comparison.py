@@ -1,0 +1,94 @@
+"""Intervals around cross-validated scores, and around each candidate's paired difference from the leader."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb, sqrt
+
+import numpy as np
+from scipy.special import stdtrit
+
+from embedgrid.evaluation.influence import Rows
+from embedgrid.evaluation.results import Result, ranked
+from embedgrid.models.metrics import METRICS
+from embedgrid.runtime.errors import InputError
+
+FALSE_ALARM_RATE = 0.05
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.high < 0 or self.low > 0
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One leaderboard row. `scores` and `differences` (this candidate minus the leader) are keyed by metric."""
+
+    rank: int
+    result: Result
+    scores: dict[str, Interval]
+    differences: dict[str, Interval]
+
+    @property
+    def score(self) -> Interval:
+        return self.scores[self.result.metric]
+
+    @property
+    def difference(self) -> Interval:
+        return self.differences[self.result.metric]
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    """A score or a difference of scores, by fold and by group."""
+
+    fold_scores: np.ndarray
+    influence: np.ndarray
+
+    def __sub__(self, other: "_Estimate") -> "_Estimate":
+        return _Estimate(self.fold_scores - other.fold_scores, self.influence - other.influence)
+
+    def interval(self, unseen_variance: float, comparisons: int, lowest: float) -> Interval:
+        folds, groups = len(self.fold_scores), len(self.influence)
+        sampling = float(np.square(self.influence).sum()) * groups / (groups - 1) + unseen_variance
+        # Folds share training rows, so their errors are correlated: this is Nadeau and Bengio's factor.
+        overlap = 1 + folds / (folds - 1)
+        # A learner whose fits vary wildly shows it between folds, not between rows.
+        variance = max(sampling * overlap, float(self.fold_scores.var(ddof=1)) / folds)
+        margin = float(stdtrit(groups - 1, 1 - FALSE_ALARM_RATE / 2 / comparisons)) * sqrt(variance)
+        value = float(self.fold_scores.mean())
+        return Interval(value, max(value - margin, lowest), min(value + margin, 1.0))
+
+
+def compare(results: Sequence[Result]) -> list[Standing]:
+    """Rank results that share their rows and folds. A metric's paired intervals all hold together, 95% of the time."""
+    results = ranked(results)
+    leader = results[0]
+    if len({(result.fields["folds_fingerprint"], result.metric) for result in results}) > 1:
+        raise InputError("These results differ in rows, folds or ranking metric. Compare each kind on its own.")
+    labels, folds, groups = (leader.read_validation(name) for name in ("labels", "folds", "groups"))
+    rows = Rows(labels, folds, groups, len(leader.fields["classes"]))
+    # The data picked the leader, so any pair might have been shown: correct for all pairs, not just the leader's.
+    pairs = comb(len(results), 2)
+
+    standings = [Standing(rank, result, {}, {}) for rank, result in enumerate(results, start=1)]
+    for metric in METRICS:
+        unseen = rows.unseen_variance(metric)
+        best = _estimate(leader, metric, rows)
+        for standing in standings:
+            own = _estimate(standing.result, metric, rows)
+            standing.scores[metric] = own.interval(unseen, comparisons=1, lowest=0.0)
+            standing.differences[metric] = (
+                Interval(0.0, 0.0, 0.0) if standing.rank == 1 else (own - best).interval(unseen, pairs, lowest=-1.0)
+            )
+    return standings
+
+
+def _estimate(result: Result, metric: str, rows: Rows) -> _Estimate:
+    return _Estimate(np.array(result.fields["fold_scores"][metric]), rows.influence(metric, result.predicted))

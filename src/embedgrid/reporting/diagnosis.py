@@ -1,0 +1,102 @@
+"""Where the winner goes wrong, from its out-of-fold predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from embedgrid.evaluation.wording import percent, points
+
+CALIBRATION_BINS = 10
+ROWS_PER_BIN = 30
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    label: str
+    rows: int
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[true, predicted]` for `labels`; a last column counts predictions of the classes left out, if any."""
+
+    labels: list[str]
+    counts: np.ndarray
+
+    @property
+    def is_partial(self) -> bool:
+        return self.counts.shape[1] > len(self.labels)
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Stated confidence and real accuracy, in bins that hold about as many rows each."""
+
+    confidence: np.ndarray
+    accuracy: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def error(self) -> float:
+        return float(np.average(np.abs(self.confidence - self.accuracy), weights=self.rows))
+
+    @property
+    def reading(self) -> str:
+        confidence, accuracy = (np.average(values, weights=self.rows) for values in (self.confidence, self.accuracy))
+        return (
+            f"On average it is {percent(confidence)} sure and right {percent(accuracy)} of the time. "
+            f"Bin by bin, the two differ by {points(self.error)} points."
+        )
+
+
+def class_scores(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
+    """Weakest first."""
+    sizes, calls, hits = (
+        np.bincount(values, minlength=len(classes)).tolist()
+        for values in (labels, predicted, labels[labels == predicted])
+    )
+    scores = [
+        ClassScore(label, size, hit / max(call, 1), hit / max(size, 1), 2 * hit / max(size + call, 1))
+        for label, size, call, hit in zip(classes, sizes, calls, hits, strict=True)
+    ]
+    return sorted(scores, key=lambda score: score.f1)
+
+
+def confusion(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray, limit: int) -> Confusion:
+    """The confusion matrix of the `limit` classes that take part in the most mistakes."""
+    is_wrong = labels != predicted
+    mistakes = np.bincount(np.concatenate([labels[is_wrong], predicted[is_wrong]]), minlength=len(classes))
+    shown = np.sort(np.argsort(-mistakes, kind="stable")[:limit])
+    position = np.full(len(classes), len(shown))
+    position[shown] = np.arange(len(shown))
+    side = position.max() + 1
+    counts = np.bincount(position[labels] * side + position[predicted], minlength=side * side).reshape(side, side)
+    return Confusion([classes[index] for index in shown], counts[: len(shown)])
+
+
+def calibration(confidence: np.ndarray, is_right: np.ndarray) -> Calibration:
+    bin_count = int(np.clip(len(confidence) // ROWS_PER_BIN, 1, CALIBRATION_BINS))
+    # Cutting at values keeps equal confidences together; cutting at ranks would sort them by row, and so by label.
+    edges = np.quantile(confidence, np.arange(1, bin_count) / bin_count)
+    bins = np.unique(np.searchsorted(edges, confidence), return_inverse=True)[1]
+    rows = np.bincount(bins)
+    return Calibration(np.bincount(bins, confidence) / rows, np.bincount(bins, is_right) / rows, rows)
+
+
+def learning_curve_reading(curve: Sequence[dict[str, float]], noise: float) -> str:
+    """Whether more labels would help, from the curve's last step and the margin of a score."""
+    before, last = curve[-2:]
+    gain = last["score"] - before["score"]
+    step = f"Going from {before['rows']:,} to {last['rows']:,} rows {'gained' if gain >= 0 else 'lost'}"
+    outlook = "more labels should help" if gain > noise else "that is within the score's margin, so more may add little"
+    if gain < -noise:
+        outlook = "the curve is too noisy to say whether more labels would help"
+    return f"{step} {points(abs(gain))} points: {outlook}."

@@ -1,0 +1,97 @@
+"""report.html: one page that needs no network and runs no script."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from embedgrid.evaluation import wording
+from embedgrid.evaluation.recommendation import TOLERATED_LOSS
+from embedgrid.reporting import charts, diagnosis
+from embedgrid.reporting.section import Section
+
+CONFUSION_CLASSES = 24
+SKEWED_RATIO = 2
+
+
+def page_html(sections: Sequence[Section], reproduce: Sequence[str]) -> str:
+    templates = Environment(
+        loader=PackageLoader("embedgrid.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for name in ("points", "signed_points", "percent", "duration", "quantity", "file_size"):
+        templates.filters[name] = getattr(wording, name)
+    return templates.get_template("report.html").render(
+        parts=[_part(section) for section in sections], reproduce=reproduce
+    )
+
+
+def _part(section: Section) -> dict[str, Any]:
+    has_models = not all(result.is_majority for result in section.results)
+    return {
+        "section": section,
+        "metric": wording.METRIC_NAMES[section.winner.metric],
+        "position": _difference_axis(section),
+        "tolerated_loss": TOLERATED_LOSS,
+        "costs": _svg(charts.costs, section) if has_models else None,
+        "grids": [
+            {
+                name: _svg(draw, [(grid.model, grid)])
+                for name, draw in (("heat", charts.heat_maps), ("box", charts.box_plots))
+            }
+            for grid in section.grids
+        ],
+        "coverage": {
+            (fields["embedding"] or fields["features"], fields["tokenizer"]): fields["coverage"]
+            for fields in (standing.result.fields for standing in section.standings)
+            if fields["coverage"]
+        },
+        **_diagnosis(section),
+        **_learning(section),
+    }
+
+
+def _diagnosis(section: Section) -> dict[str, Any]:
+    winner = section.winner
+    classes, labels, predicted = winner.fields["classes"], winner.read_validation("labels"), winner.predicted
+    confidence = np.exp(winner.read_validation("scores").max(axis=1).astype(np.float64))
+    calibration = diagnosis.calibration(confidence, labels == predicted)
+    sizes = np.bincount(labels)
+    return {
+        "rows": len(labels),
+        "class_scores": diagnosis.class_scores(classes, labels, predicted),
+        "confusion": diagnosis.confusion(classes, labels, predicted, CONFUSION_CLASSES),
+        "calibration": calibration,
+        "reliability": _svg(charts.reliability, calibration),
+        "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
+        "majority_share": sizes.max() / len(labels),
+    }
+
+
+def _learning(section: Section) -> dict[str, Any]:
+    curve = section.explanation.get("learning_curve", [])
+    if len(curve) < 2:
+        return {"learning_curve": None}
+    score = section.standings[0].score
+    return {
+        "learning_curve": _svg(charts.learning_curve, curve, section.winner.metric),
+        "learning_reading": diagnosis.learning_curve_reading(curve, noise=(score.high - score.low) / 2),
+    }
+
+
+def _difference_axis(section: Section) -> Callable[[float], float]:
+    """Map a difference to a percentage of the leaderboard's bar width. Far-off candidates run off its left end."""
+    differences = [standing.difference for standing in section.standings if not standing.result.is_majority]
+    right = max([TOLERATED_LOSS / 2, *(difference.high for difference in differences)])
+    left = min([-2 * TOLERATED_LOSS, *(difference.low for difference in differences)])
+    left = max(left, -max(0.12, 3 * right))
+    return lambda value: round(100 * max(value - left, 0) / (right - left), 1) if value < right else 100
+
+
+def _svg(draw: Callable[..., None], *arguments: Any) -> str:
+    return "data:image/svg+xml;base64," + b64encode(charts.render(draw, *arguments, image_format="svg")).decode()
