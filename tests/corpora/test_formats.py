@@ -57,8 +57,10 @@ SAVED = {
     "big-endian.csv": ("\ufeff" + as_csv()).encode("utf-16-be"),
     "windows.csv": as_csv().encode("windows-1252"),
     "title.csv": "Comments\n\nExported,2024-01-01\n" + as_csv(),
-    "title-and-own-names.csv": "Survey;\n;\n"
-    + as_csv(header=("Antwort", "Urteil"), delimiter=";").replace("Antwort", "Text"),
+    "title-and-own-names.csv": "Survey;\n;\n" + as_csv(header=("Antwort", "Urteil"), delimiter=";"),
+    "details.csv": "Exported,2024\nBy,Ann\n\n" + as_csv(header=("Review", "Stars")),
+    "two-row-header.csv": "Input,Output\n" + as_csv(header=("Body", "Stars")),
+    "joined.csv": as_csv(ROWS[:3]) + as_csv(ROWS[3:]),
     "sep.csv": "sep=;\n" + as_csv(delimiter=";"),
     "blank-rows.csv": as_csv([ROWS[0], (), ("", ""), ("  ",), *ROWS[1:], ("", "")]),
     "header.csv": as_csv(header=(" TEXT ", "Label ")),

@@ -75,6 +75,16 @@ def test_one_text_per_line(label, name, header):
     assert [row[:2] for row in rows[1:]] == [["good, very", "'=good"], ["", "-1"], ["bad, sadly", "-1"]]
 
 
+def test_prose_is_told_from_a_table_with_no_suffix_to_go_by(label):
+    assert [row[0] for row in label("Question, is it good\nno\n", "in")] == ["text", "Question, is it good", "no"]
+    assert label("id,complaint\n1,not so good\n2,too slow\n", "in")[1] == ["1", "not so good", "'=good", "0.75"]
+
+
+@pytest.mark.parametrize("content", ["this one is very good\nthis is bad\n", "12,so very good\n13,so very bad\n"])
+def test_a_first_row_that_is_data_gets_its_prediction(label, content):
+    assert [row[-2] for row in label(content)] == ["prediction", "'=good", "-1"]
+
+
 def test_the_training_column_is_a_hint_and_the_flag_an_order(label):
     content = "Frage,Antwort\nvery good,very bad\n"
     assert label(content, trained_on="frage")[1][2] == "'=good"

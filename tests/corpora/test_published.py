@@ -40,6 +40,22 @@ def private_library_caches(tmp_path, monkeypatch):
     monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "sklearn"))
 
 
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """With a mirror or a local copy set, nothing may ask for the publisher's host."""
+    resolve, others = socket.getaddrinfo, []
+
+    def resolve_loopback(host, *arguments, **options):
+        if host != "127.0.0.1":
+            others.append(host)
+            raise socket.gaierror(host)
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+    yield
+    assert not others
+
+
 @pytest.fixture
 def server():
     """Serves `server.files` by path."""
@@ -47,6 +63,7 @@ def server():
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            server.tokens.add(self.headers.get("Authorization"))
             path = unquote(urlsplit(self.path).path)
             body = server.files.get(path, b"")
             self.send_response(200 if path in server.files else 404)
@@ -65,7 +82,7 @@ def server():
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.url = {}, f"http://127.0.0.1:{server.server_port}"
+        server.files, server.tokens, server.url = {}, set(), f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -154,7 +171,8 @@ def test_a_table_from_an_address(server):
     assert Table(url=f"{server.url}/reviews.csv").fetch(0).check["rows"] == {"train": 8, "test": 2}
 
 
-def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server, dead_url):
+def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server, dead_url, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up")
     imdb = configured("imdb", url=server.url)
     REVIEWS.write_parquet(parquet := io.BytesIO())
     names = ["train.parquet", "test.parquet"]
@@ -169,6 +187,7 @@ def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server
     }
     expected = list(zip(REVIEWS["text"], ["neg", "pos"] * 5, strict=True))
     assert imdb.fetch(0).test.rows() == expected
+    assert server.tokens == {None}
     assert configured("imdb", url=dead_url).fetch(0).test.rows() == expected
 
 

@@ -72,7 +72,9 @@ class HubDataset:
         try:
             with _hub_at(endpoint, offline):
                 if not folders:
-                    return datasets.load_dataset(self.id, self.subset, revision=self.revision)
+                    # A mirror named in a study's settings is not trusted with the user's hub token.
+                    token = False if self.url else None
+                    return datasets.load_dataset(self.id, self.subset, revision=self.revision, token=token)
                 if (folders[0] / "dataset_dict.json").is_file():
                     return datasets.load_from_disk(str(folders[0]))
                 return datasets.load_dataset(str(folders[0].resolve()), self.subset)
@@ -127,6 +129,9 @@ def _hub_at(endpoint: str, offline: bool) -> Iterator[None]:
         (config, "HF_ENDPOINT", endpoint),
         (config, "HF_HUB_OFFLINE", offline),
         (config, "HF_UPDATE_DOWNLOAD_COUNTS", False),
+        (constants, "ENDPOINT", endpoint),
+        (constants, "HUGGINGFACE_CO_URL_TEMPLATE", endpoint + "/{repo_id}/resolve/{revision}/{filename}"),
+        (constants, "HF_HUB_DISABLE_TELEMETRY", True),
         (constants, "HF_HUB_OFFLINE", offline),
         (constants, "HF_HUB_ETAG_TIMEOUT", 2 * _TIMEOUT_SECONDS),
     ]

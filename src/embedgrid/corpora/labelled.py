@@ -32,11 +32,11 @@ def read_labelled(
             # A test file may name its columns in its own way.
             wanted = Columns(*(matching_column(records, name) for name in wanted))
         text, label, group = _choose(records, wanted)
-        parts, blank_rows, classes = [], 0, pl.Series(dtype=pl.String)
+        parts, skipped, classes = [], 0, pl.Series(dtype=pl.String)
         with progress(None, f"Reading {records.name}", unit=" rows") as bar:
             for batch in islice(records.batches(), 1 if only_start else None):
-                rows = [row for row in batch if _has_content(row)]
-                blank_rows += len(batch) - len(rows)
+                rows = [row for row in batch if _has_content(row) and (row.get(text), row.get(label)) != (text, label)]
+                skipped += len(batch) - len(rows)
                 if any(isinstance(row.get(label), list | dict) for row in rows):
                     raise InputError(f"Column {label!r} holds lists or objects: give each row one plain label.")
                 part = pl.DataFrame({"text": records.texts(rows, text), "label": column_of(rows, label)})
@@ -44,7 +44,7 @@ def read_labelled(
                 classes = pl.concat([classes, tidy(part["label"].unique())]).unique()
                 refuse_too_many_classes(classes.filter(classes != ""))
                 bar.update(len(batch))
-    notes = records.notes + [f"{blank_rows:,} blank row(s) skipped"] * bool(blank_rows)
+    notes = records.notes + [f"{skipped:,} blank or repeated header row(s) skipped"] * bool(skipped)
     chosen = f"text from {text!r}, label from {label!r}" + (f", groups from {group!r}" if group else "")
     return pl.concat(parts), Columns(text, label, group), f"{records.name} ({', '.join(notes)}): {chosen}"
 

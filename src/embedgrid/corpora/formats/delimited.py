@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from embedgrid.corpora.formats.decoding import TextStream
 from embedgrid.corpora.formats.grid import SAMPLE_ROWS, filled, find_header, grid_records
@@ -18,8 +18,14 @@ _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 Dialect = dict[str, Any]
 
 
+class _Layout(NamedTuple):
+    dialect: Dialect
+    header: list[str]
+    rows_that_fit: float
+
+
 def read_delimited(text: TextStream, expected: Expected) -> Records:
-    dialect, header = _best_dialect(text.first_lines(), expected)
+    dialect, header, _ = _best_layout(text.first_lines(), expected)
     rows = _numbered_rows(text.name, text.lines(), dialect)
     if len(header) == 1:
         # With one column, a separator can only be part of the text.
@@ -27,12 +33,18 @@ def read_delimited(text: TextStream, expected: Expected) -> Records:
     return grid_records(text.name, rows, expected, [text.encoding, f"separated by {_SEPARATORS[dialect['delimiter']]}"])
 
 
-def has_text_header(text: TextStream, expected: Expected) -> bool:
-    return expected.names_text(_best_dialect(text.first_lines(), expected)[1])
+def is_table(text: TextStream, expected: Expected) -> bool:
+    """Tell a table from lines of prose, in which a comma has a space after it and comes a varying number of times."""
+    lines = text.first_lines()
+    dialect, header, rows_that_fit = _best_layout(lines, expected)
+    is_like_prose = dialect["skipinitialspace"]
+    if expected.names_text(header):
+        return not is_like_prose or rows_that_fit == 1
+    return len(header) > 1 and len(lines) > 2 and rows_that_fit == 1 and not is_like_prose
 
 
-def _best_dialect(lines: list[str], expected: Expected) -> tuple[Dialect, list[str]]:
-    """The dialect that gives a known header with rows of its width, and that header.
+def _best_layout(lines: list[str], expected: Expected) -> _Layout:
+    """The dialect that gives a known header with rows of its width.
 
     csv.Sniffer is misled by prose, in which commas and apostrophes outnumber the separators.
     """
@@ -44,15 +56,16 @@ def _best_dialect(lines: list[str], expected: Expected) -> tuple[Dialect, list[s
             dialect: Dialect = {"delimiter": separator, "quoting": quoting, "skipinitialspace": spaced}
             rows: list[list[str]] = []
             with suppress(csv.Error):
-                rows.extend(filter(filled, islice(csv.reader(lines, **dialect), SAMPLE_ROWS)))
+                rows.extend(islice(csv.reader(lines, **dialect), SAMPLE_ROWS))
             start = find_header(rows, expected)
             header = rows[start] if rows else []
-            regular = sum(len(cells) == len(header) for cells in rows[start:]) / max(len(rows), 1)
+            widths = [len(cells) for cells in rows[start:] if filled(cells)]
+            regular = widths.count(len(header)) / max(sum(1 for cells in rows if filled(cells)), 1)
             if not spaced:
                 header_is_spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
             fit = (expected.matches(header), (len(header) > 1) * regular, spaced == header_is_spaced, len(header))
-            trials.append((fit, dialect, header))
-    return max(trials, key=lambda trial: trial[0])[1:]
+            trials.append((fit, _Layout(dialect, header, regular)))
+    return max(trials, key=lambda trial: trial[0])[1]
 
 
 def _quotes_are_text(lines: list[str]) -> bool:

@@ -26,7 +26,16 @@ def find_header(rows: list[list[str]], expected: Expected) -> int:
     # pandas and R leave the first name blank, above their row numbers.
     widths = [filled(cells) + (usual > 2 and len(cells) > 2 and not cells[0].strip()) for cells in top]
     first_full = next((index for index, width in enumerate(widths) if width >= usual), 0)
-    return max(range(first_full + 1), key=lambda index: (matches[index], index)) if top else 0
+    # Group names or export details can be as wide as the table. Below them, only a known name marks the header.
+    lower = [
+        index
+        for index in range(first_full + 1, len(top))
+        if matches[index] > matches[first_full]
+        and widths[index] >= usual > 1
+        and (index == first_full + 1 or not widths[index - 1])
+        and not _holds_values(top[index], rows)
+    ]
+    return max([*range(first_full + 1), *lower], key=lambda index: (matches[index], index)) if top else 0
 
 
 def grid_records(name: str, rows: Iterable[tuple[int, list[str]]], expected: Expected, notes: list[str]) -> Records:
@@ -40,7 +49,7 @@ def grid_records(name: str, rows: Iterable[tuple[int, list[str]]], expected: Exp
     header = sample[start]
     if above := sum(1 for cells in sample[:start] if filled(cells)):
         notes.append(f"{above} title row(s) skipped")
-    if _is_data(header, sample[start + 1 :], expected):
+    if not expected.names_text(header) and _holds_values(header, sample[start + 1 :]):
         notes.append("no header")
         header = [""] * len(header)
     else:
@@ -53,16 +62,14 @@ def grid_records(name: str, rows: Iterable[tuple[int, list[str]]], expected: Exp
     return Records(name, _named(name, chain(first[start:], rows), columns), columns, notes)
 
 
-def _is_data(row: list[str], below: list[list[str]], expected: Expected) -> bool:
-    """A row that has the same value as a later row, in the same column, holds a label and not a name."""
-    if len(row) < 2 or expected.names_text(row):
-        return False
-    return any(
-        cell.strip() and cell == other
-        for cells in below
-        if cells != row
-        for cell, other in zip(row, cells, strict=False)
-    )
+def _holds_values(row: list[str], others: list[list[str]]) -> bool:
+    """Whether a row is data and not names: it is a lone sentence, opens with an id, or has a value that recurs."""
+    if len(row) == 1:
+        return len(row[0].split()) > 3 and "?" not in row[0]
+    if row[0].lstrip("0").isdigit():
+        return True
+    pairs = (pair for cells in others if cells != row for pair in zip(row, cells, strict=False))
+    return any(cell.strip() and cell == other for cell, other in pairs)
 
 
 def _named(name: str, rows: Iterable[tuple[int, list[str]]], columns: list[str]) -> Iterator[Record]:

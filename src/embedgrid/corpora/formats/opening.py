@@ -11,7 +11,7 @@ from typing import IO, cast
 
 from embedgrid.corpora.formats.class_folders import read_class_folders
 from embedgrid.corpora.formats.decoding import HEAD_BYTES, TextStream, check_encoding
-from embedgrid.corpora.formats.delimited import has_text_header, read_delimited
+from embedgrid.corpora.formats.delimited import is_table, read_delimited
 from embedgrid.corpora.formats.json_values import read_json
 from embedgrid.corpora.formats.names import Expected
 from embedgrid.corpora.formats.records import Records
@@ -76,7 +76,7 @@ def _read(
         return read_delimited(text, expected)
     if _JSON_START.match(text.start):
         return read_json(text)
-    if allow_lines and not has_text_header(text, expected):
+    if allow_lines and not is_table(text, expected):
         rows = ({"text": line.rstrip("\r\n")} for line in text.lines())
         return Records(name, rows, ["text"], [text.encoding, "one text per line"])
     return read_delimited(text, expected)

@@ -39,9 +39,13 @@ def json_line(row: Record, added: Record) -> bytes:
 
 
 def _dumps(row: Record) -> str:
-    finite = {key: None if _is_not_finite(value) else value for key, value in row.items()}
-    return json.dumps(finite, ensure_ascii=False, default=as_text)
+    return json.dumps(_finite(row), ensure_ascii=False, default=as_text)
 
 
-def _is_not_finite(value: Any) -> bool:
-    return isinstance(value, float) and not math.isfinite(value)
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, which Parquet has: they become null."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
