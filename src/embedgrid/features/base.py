@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -28,6 +29,14 @@ class Features(Stored):
     signed: ClassVar[bool] = False
     library: ClassVar[str | None] = None
 
+    # These belong to one run, so they are not fields and are not saved.
+    device = "cpu"
+    seconds_saved = 0.0  # By a cache, in the last `index`; they still count as the cost of fitting.
+
+    def local_files(self) -> list[Path]:
+        """The user's files that these features read."""
+        return []
+
     def index(self, documents: Documents) -> Any:
         """Encode the training split, noting whatever `encode` needs to give new texts the same columns."""
         return self.encode(documents)
@@ -40,10 +49,6 @@ class Features(Stored):
 
     def transform(self, encoded: Any, rows: Rows = None) -> Matrix:
         return encoded if rows is None else encoded[rows]
-
-    def names(self, columns: np.ndarray) -> list[str] | None:
-        """The terms that these columns count, if they count terms."""
-        return None
 
 
 def map_blocks(work: Callable[[csr_array], Result], counts: csr_array, rows: Rows, size: int) -> Iterator[Result]:

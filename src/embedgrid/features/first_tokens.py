@@ -53,6 +53,3 @@ class FirstTokens(Features):
         per_token = reciprocal(np.diff(tokens.offsets).clip(max=self.max_tokens)).repeat(np.diff(counts.indptr))
         shares = sparse_rows(counts.data * per_token, counts.indices, counts.indptr, counts.shape[1])
         return shares if rows is None else shares[rows]
-
-    def names(self, columns: np.ndarray) -> list[str]:
-        return [self.vocabulary_.words[column] for column in columns]

@@ -74,11 +74,11 @@ class Ngrams(Features):
     def transform(self, encoded: csr_array, rows: Rows = None) -> csr_array:
         return stack_rows(map_blocks(self._weighted, encoded, rows, _BLOCK_ENTRIES))
 
-    def names(self, columns: np.ndarray) -> list[str]:
+    def names(self) -> list[str]:
         kept = np.flatnonzero(self.positions_ >= 0)
         in_index = np.empty_like(kept)
         in_index[self.positions_[kept]] = kept
-        return self.index_.names(in_index[columns], " " if self.analyzer == "word" else "")
+        return self.index_.names(in_index, " " if self.analyzer == "word" else "")
 
     def _least_frequency(self, frequencies: np.ndarray) -> int:
         if self.max_features is None or len(frequencies) <= self.max_features:

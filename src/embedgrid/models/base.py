@@ -47,10 +47,6 @@ class Model(Stored):
         """A row for each text and a column for each class, whose softmax is the probabilities."""
         raise NotImplementedError
 
-    def feature_weights(self) -> np.ndarray | None:
-        """How strongly each feature (row) speaks for each class (column), where the model can say."""
-        return None
-
     def notes(self) -> dict[str, Any]:
         """Fields for the result, such as `chosen` settings and a `history` by epoch."""
         return {}

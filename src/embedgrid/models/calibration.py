@@ -61,7 +61,9 @@ class Calibration(Stored):
 
         start = np.append(np.full(count, 1 / count), np.zeros(held_out.classes))
         bounds = [(_LEAST_WEIGHT / count, None)] * count + [(None, None)] * held_out.classes
-        best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60, "ftol": 1e-6})
+        best = minimize(
+            objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60, "ftol": 1e-6}
+        )
         offsets = np.where(class_sizes > 0, best.x[count:], _ABSENT)
         return cls(best.x[:count] / spreads, offsets, float(best.fun))
 

@@ -30,7 +30,8 @@ class Plane(Stored):
         return (matrix.astype(np.float64) if isinstance(matrix, np.ndarray) else matrix) @ self.coefficients
 
     def scores(self, matrix: Matrix) -> np.ndarray:
-        return _for_each_class(self.margins(matrix) + self.intercepts)
+        margins = self.margins(matrix) + self.intercepts
+        return margins * [-0.5, 0.5] if margins.shape[1] == 1 else margins
 
 
 @dataclass(eq=False)
@@ -67,17 +68,15 @@ class Linear(Model):
     def scores(self, matrix: Matrix) -> np.ndarray:
         return self.calibration_.apply([self.plane_.scores(matrix)])
 
-    def feature_weights(self) -> np.ndarray:
-        weights = _for_each_class(self.plane_.coefficients)
-        return weights - weights.mean(axis=1, keepdims=True)
-
     def notes(self) -> dict[str, Any]:
         return {"chosen": self.chosen_}
 
     def _tune(self, matrix: Matrix, training: Training, splits: list[tuple[np.ndarray, np.ndarray]]) -> None:
         values, sizes = self.values(), training.class_sizes()
         held_out = training.of_rows(np.concatenate([held for _, held in splits]))
-        paths = [(self.path(matrix[rest], training.of_rows(rest), values, False), matrix[held]) for rest, held in splits]
+        paths = [
+            (self.path(matrix[rest], training.of_rows(rest), values, False), matrix[held]) for rest, held in splits
+        ]
         best: tuple[float, np.ndarray, Calibration] | None = None
         for value in values:
             scores = np.vstack([next(path).scores(held) for path, held in paths])
@@ -93,10 +92,6 @@ class Linear(Model):
 def class_columns(training: Training) -> np.ndarray:
     """Whether each row is in each class. Two classes need only the second's column."""
     return training.labels[:, None] == (np.arange(training.classes) if training.classes > 2 else 1)
-
-
-def _for_each_class(columns: np.ndarray) -> np.ndarray:
-    return np.hstack([-columns / 2, columns / 2]) if columns.shape[1] == 1 else columns
 
 
 def _inner_splits(training: Training) -> list[tuple[np.ndarray, np.ndarray]]:

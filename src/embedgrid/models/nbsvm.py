@@ -10,7 +10,7 @@ from embedgrid.models.base import Training
 from embedgrid.models.linear import Linear, Plane, class_columns
 from embedgrid.models.naive_bayes import class_totals, log_shares, outside, require_unsigned
 from embedgrid.models.squared_hinge import SquaredHinge
-from embedgrid.runtime.settings import require_positive
+from embedgrid.runtime.settings import require_choice, require_positive
 from embedgrid.text.blocks import reciprocal
 
 
@@ -26,19 +26,28 @@ class NormalisedPlane(Plane):
 
 @dataclass(eq=False)
 class NbSvm(Linear):
-    C: float | tuple[float, ...] = (0.1, 0.4, 1.6)
+    """The paper adds `alpha` to the counts inside and outside a class, which swamps a small class's own counts.
+
+    `proportional` shares the same 2 x `alpha` by the two sides' sizes. For two equal classes, that changes nothing.
+    """
+
+    C: float | tuple[float, ...] = (0.1, 0.4, 1.6, 6.4)
     alpha: float = 1.0
+    proportional: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_positive("alpha", self.alpha)
+        require_choice("proportional", self.proportional, (True, False))
 
     def check(self, features: Features) -> None:
         require_unsigned(features)
 
     def path(self, matrix: Matrix, training: Training, values: list[float], final: bool) -> Iterator[Plane]:
         inside, totals = class_columns(training), class_totals(matrix, training)
-        ratios = log_shares(totals + self.alpha) - log_shares(outside(totals) + self.alpha)
+        sizes = totals.sum(axis=0) + 1
+        share = 2 * sizes / sizes.sum() if self.proportional else 1
+        ratios = log_shares(totals + self.alpha * share) - log_shares(outside(totals) + self.alpha * (2 - share))
         squared_ratios = ratios[:, -inside.shape[1] :] ** 2
         solver = SquaredHinge(matrix, inside, _inverse_lengths(matrix, squared_ratios), squared_ratios)
         return (NormalisedPlane(*solver.solve(cost, final), squared_ratios) for cost in values)

@@ -22,7 +22,11 @@ class SquaredHinge:
     """
 
     def __init__(
-        self, features: Matrix, inside: np.ndarray, row_scale: np.ndarray | float = 1.0, squared_scale: np.ndarray | None = None
+        self,
+        features: Matrix,
+        inside: np.ndarray,
+        row_scale: np.ndarray | float = 1.0,
+        squared_scale: np.ndarray | None = None,
     ) -> None:
         signs = np.where(inside, 1, -1).astype(features.dtype)
         self._features, self._signs, self._row_scale = features, signs, row_scale
@@ -49,7 +53,9 @@ class SquaredHinge:
             momentum = _ratio(size - _dots(last_gradient, gradient_effect) - pace * last_pull * pull, last_size).clip(0)
             direction, effect = momentum * direction - gradient, momentum * effect - gradient_effect
             shift = momentum * shift - pace * pull
-            step = _line_search(cost, slack, signs * (effect + shift), _dots(direction, scores), _dots(direction, effect))
+            step = _line_search(
+                cost, slack, signs * (effect + shift), _dots(direction, scores), _dots(direction, effect)
+            )
             weights += step * direction
             scores += step * effect
             intercept += step * shift

@@ -12,7 +12,7 @@ from embedgrid.models.squared_hinge import SquaredHinge
 
 @dataclass(eq=False)
 class Svm(Linear):
-    C: float | tuple[float, ...] = (0.1, 0.4, 1.6)
+    C: float | tuple[float, ...] = (0.1, 0.4, 1.6, 6.4)
 
     def path(self, matrix: Matrix, training: Training, values: list[float], final: bool) -> Iterator[Plane]:
         matrix, plane = standardised(matrix)

@@ -36,7 +36,9 @@ def file_digest(path: Path) -> str:
 
 def content_digests(folder: Path) -> dict[str, str]:
     """The digest of every file under `folder`, by relative path."""
-    return {path.relative_to(folder).as_posix(): file_digest(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): file_digest(path) for path in sorted(folder.rglob("*")) if path.is_file()
+    }
 
 
 def read_json(path: Path) -> Any:
@@ -54,6 +56,11 @@ def is_whole(folder: Path) -> bool:
         return bool(checksums) and all(file_digest(folder / name) == value for name, value in checksums.items())
     except (OSError, ValueError, AttributeError):
         return False
+
+
+def content_of(folder: Path) -> str:
+    """The fingerprint of a folder that `sealed_folder` wrote."""
+    return digest(read_json(folder / CHECKSUMS))
 
 
 def remove(path: Path) -> None:

@@ -20,13 +20,14 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], most: int | None = None) -> Iterator[Result]:
     """Yield results in order. A call from inside a worker runs serially, as the cores are taken already."""
     items = list(items)
-    if len(items) < 2 or thread_count() == 1 or current_thread().name.startswith(_WORKER_NAME):
+    workers = min(len(items), most or len(items))
+    if workers < 2 or thread_count() == 1 or current_thread().name.startswith(_WORKER_NAME):
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix=_WORKER_NAME)
+    pool = ThreadPoolExecutor(min(workers, thread_count()), thread_name_prefix=_WORKER_NAME)
     try:
         yield from pool.map(work, items)
     finally:

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import polars as pl
+import numpy as np
 from scipy.sparse import csr_array
 
+from embedgrid.text.blocks import sparse_rows
 from embedgrid.text.counting import count_columns
 from embedgrid.text.tokens import Tokens
 
+if TYPE_CHECKING:
+    import polars as pl
+
+_COUNT_PARTS = ("data", "indices", "indptr")
+
 
 class Documents:
-    """Texts and the tokenizer for them."""
-
-    def __init__(self, texts: pl.Series, tokenizer: Callable[[pl.Series], Tokens]) -> None:
+    def __init__(self, texts: "pl.Series", tokenizer: Callable[["pl.Series"], Tokens]) -> None:
         self.texts = texts
         self._tokenizer = tokenizer
 
@@ -29,6 +35,28 @@ class Documents:
         return count_words(self.tokens)
 
 
+class StoredDocuments(Documents):
+    """Documents that earlier stages tokenised and counted. Each form is read only if it is asked for."""
+
+    def __init__(self, read_texts: Callable[[], "pl.Series"], tokens: Path, counts: Path) -> None:
+        self._read_texts, self._counts_folder = read_texts, counts
+        self.tokens = Tokens.load(tokens)
+
+    @cached_property
+    def texts(self) -> "pl.Series":  # type: ignore[override]
+        return self._read_texts()
+
+    @cached_property
+    def counts(self) -> csr_array:
+        data, columns, offsets = (np.load(self._counts_folder / f"{part}.npy") for part in _COUNT_PARTS)
+        return sparse_rows(data, columns, offsets, len(self.tokens.words))
+
+
 def count_words(tokens: Tokens) -> csr_array:
     """How often each text has each of `tokens.words`."""
     return count_columns(tokens.offsets, len(tokens.words), lambda span, _: [tokens.ids[span]])
+
+
+def save_counts(counts: csr_array, folder: Path) -> None:
+    for part in _COUNT_PARTS:
+        np.save(folder / f"{part}.npy", getattr(counts, part))

@@ -37,7 +37,9 @@ class NgramIndex(Stored):
             return ids
 
         ids = index._ngram_ids(word_ids, tokens.offsets, longest, number)
-        counts = count_columns(tokens.offsets, index.width, lambda span, _: index._columns([each[span] for each in ids]))
+        counts = count_columns(
+            tokens.offsets, index.width, lambda span, _: index._columns([each[span] for each in ids])
+        )
         return index, counts
 
     @property

@@ -27,7 +27,9 @@ def with_nltk_data(package: str, use: Callable[[], Value]) -> Value:
 
         from embedgrid.runtime.downloads import download
 
-        archive = download(f"{_ARCHIVES}/{package}.zip", checksum=f"sha256:{_SHA256[package]}", local_setting="NLTK_DATA")
+        archive = download(
+            f"{_ARCHIVES}/{package}.zip", checksum=f"sha256:{_SHA256[package]}", local_setting="NLTK_DATA"
+        )
         kind, name = package.split("/")
         folder = user_cache() / "nltk" / name
         build_once(folder, lambda draft: shutil.unpack_archive(archive, draft / kind, "zip"))

@@ -18,6 +18,8 @@ _BLOCK_BYTES = 2_000_000
 
 @dataclass
 class NltkTokenizer(Tokenizer):
+    threaded = False
+
     lowercase: bool = True
     lemmas: bool = True
 

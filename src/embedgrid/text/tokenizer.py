@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,8 @@ class Numbered(NamedTuple):
 
 @dataclass
 class Tokenizer(Stored):
+    threaded: ClassVar[bool] = True
+
     def __call__(self, texts: pl.Series) -> Tokens:
         """Tokenise strings. Lists of tokens are taken as they are."""
         if texts.dtype != pl.String:

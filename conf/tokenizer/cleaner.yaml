@@ -1,0 +1,3 @@
+# Lower case, without stop words and ASCII punctuation.
+_target_: embedgrid.text.cleaner.Cleaner
+stop_words: null  # NLTK's English list

@@ -1,0 +1,2 @@
+# The plain average.
+_target_: embedgrid.features.weightings.Mean

@@ -1,0 +1,3 @@
+# Weighted by count x idf.
+_target_: embedgrid.features.weightings.Tfidf
+idf: true

@@ -1,0 +1,146 @@
+"""The command line. Each command imports what it needs, so that `--help` and every DVC stage start quickly."""
+
+import argparse
+import io
+import os
+import sys
+from pathlib import Path
+
+from embedgrid.runtime.errors import InputError
+
+_PLANS = ("fast", "quick", "full")
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A label must not stop a run in an ASCII locale.
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        # Hydra parses `run`'s arguments itself.
+        if sys.argv[1:2] == ["run"]:
+            sys.exit(_run(sys.argv[2:]))
+        options = _parser().parse_args()
+        sys.exit(options.command(options))
+    except BrokenPipeError:
+        os._exit(1)  # As after `| head`. Exiting normally would flush, and fail again.
+    except (InputError, OSError) as error:
+        sys.exit(f"embedgrid: {error}")
+    except KeyboardInterrupt:
+        print("embedgrid: interrupted; finished work is kept", file=sys.stderr, flush=True)
+        os._exit(_INTERRUPTED)  # Exiting normally would wait for the folds that are still running.
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "embedgrid", description="Which cheap text classifier should I use on this data, and how sure can I be?"
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: object, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(command=action)
+        return subparser
+
+    compare = command("compare", _compare, "compare classifiers on your labelled texts, and save the best")
+    compare.add_argument("data", type=Path, help="CSV, TSV, Excel, JSON Lines, JSON, Parquet, or a folder per class")
+    compare.add_argument("--label", metavar="COL", help="the column of labels")
+    compare.add_argument("--group", metavar="COL", help="keep rows that share this column's value in one fold")
+    compare.add_argument("--test", metavar="DATA", type=os.path.abspath, help="test rows (default: hold out a fifth)")
+    compare.add_argument("--plan", choices=_PLANS, help="quick and full add a word-vector grid (default: fast)")
+    compare.add_argument("--out", metavar="DIR", type=Path, help="the study's folder (default: NAME-study)")
+
+    predict = command("predict", _predict, "label a file of texts with a saved model")
+    predict.add_argument("model", type=Path, help="a saved model's folder, such as models/imdb")
+    predict.add_argument(
+        "data", nargs="?", default="-", help="a table, or a .txt file of lines (default: standard input)"
+    )
+    predict.add_argument("--output", metavar="FILE", type=Path, help="default: standard output")
+    predict.add_argument("--format", choices=("csv", "jsonl"), help="of the output (default: by its name, else csv)")
+    for reader in (compare, predict):
+        reader.add_argument("--text", metavar="COL", help="the column of texts")
+        reader.add_argument("--encoding", help="of the file, if it is not UTF-8, UTF-16 or Windows-1252")
+
+    init = command("init", _init, "make a study folder, ready for `dvc repro`")
+    init.add_argument("folder", metavar="DIR", type=Path)
+    init.add_argument("--plan", choices=_PLANS, default="quick", help="default: quick")
+
+    command("run", None, "run one candidate with Hydra overrides, or a sweep with -m")
+
+    save = command("save", _save, "save any candidate of this study as a model")
+    save.add_argument("candidate", help="a name on the leaderboard, or the folder of a job")
+    save.add_argument("folder", metavar="DIR", type=Path)
+    save.add_argument("--dataset", help="needed if the study has several")
+
+    neighbours = command("neighbours", _neighbours, "list the words that a model holds nearest to a word")
+    neighbours.add_argument("model", type=Path)
+    neighbours.add_argument("word")
+    neighbours.add_argument("--count", type=int, default=10)
+
+    ui = command("ui", _ui, "open this study's runs in MLflow, on loopback")
+    ui.add_argument("--port", type=int, default=5000)
+
+    stage = command("stage", _stage, "run one stage (dvc.yaml calls this)")
+    stage.add_argument("name")
+    stage.add_argument("arguments", nargs="*")
+    return parser
+
+
+def _compare(options: argparse.Namespace) -> int:
+    from embedgrid.pipeline.compare import compare
+
+    flags = {name: getattr(options, name) for name in ("text", "label", "group", "test", "encoding")}
+    return compare(options.data, {name: value for name, value in flags.items() if value}, options.plan, options.out)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from embedgrid.corpora.labelling import label_file
+    from embedgrid.models.saving import load_model
+
+    model, source = load_model(options.model), None if options.data == "-" else Path(options.data)
+    label_file(model, source, options.output, options.text, model.text_column, options.encoding, options.format)
+
+
+def _init(options: argparse.Namespace) -> None:
+    from embedgrid.pipeline.new_study import create_study
+
+    create_study(options.folder, options.plan)
+    print(f"Made a study in {options.folder}. Run `dvc repro` there.")
+
+
+def _run(arguments: list[str]) -> int:
+    from embedgrid.pipeline.sweep import run
+
+    return run(arguments)
+
+
+def _save(options: argparse.Namespace) -> None:
+    from embedgrid.pipeline.publishing import save_candidate
+
+    save_candidate(options.candidate, options.dataset, options.folder)
+    print(f"Saved {options.candidate} in {options.folder}.")
+
+
+def _neighbours(options: argparse.Namespace) -> None:
+    from embedgrid.models.saving import load_model
+    from embedgrid.runtime.settings import require_count
+
+    require_count("--count", options.count)
+    for word, cosine in load_model(options.model).neighbours(options.word, options.count):
+        print(f"{word}\t{cosine:.3f}")
+
+
+def _ui(options: argparse.Namespace) -> None:
+    from embedgrid.reporting.mlflow_ui import serve
+
+    serve(Path.cwd(), options.port)
+
+
+def _stage(options: argparse.Namespace) -> None:
+    from embedgrid.pipeline.dvc_stages import STAGES
+    from embedgrid.runtime.settings import require_choice
+
+    require_choice("the stage", options.name, STAGES)
+    STAGES[options.name](*options.arguments)

@@ -1,0 +1,67 @@
+"""The one loader of conf/ and params.yaml, for DVC and for the command line."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from embedgrid.pipeline import layout
+from embedgrid.pipeline.plan import Plan, advice, read_yaml, require_keys
+from embedgrid.runtime.errors import InputError
+
+GROUPS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
+
+
+def open_study() -> tuple[Plan, Path]:
+    """Read the plan in the working directory, or else the package's, and offer it to Hydra. Also returns conf/."""
+    here = layout.is_study(Path())
+    plan = Plan.read(layout.PLAN if here else layout.TEMPLATE / "plans" / "quick.yaml")
+    conf = layout.CONF if here else layout.TEMPLATE / layout.CONF
+    main = read_yaml(conf / "config.yaml")
+    if misplaced := [key for key in main or () if key in Plan.__dataclass_fields__]:
+        raise InputError(f"{conf / 'config.yaml'} sets {misplaced[0]}, which belongs in {layout.PLAN}; move it there")
+    require_keys(str(conf / "config.yaml"), main, ("defaults", "device"))
+    defaults = [{"/dataset": plan.datasets[0]}, {"/tokenizer": plan.tokenizer}, "_self_"]
+    ConfigStore.instance().store("plan", {"defaults": defaults, "seed": plan.seed, "cv": plan.cv})
+    return plan, conf.resolve()
+
+
+def compose_all(conf: Path, choices: list[dict[str, str]]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """For each choice of groups, the resolved config and the name of the file that each group came from."""
+    with short_errors(), initialize_config_dir(str(conf), version_base="1.3"):
+        overrides = ([f"{group}='{name}'" for group, name in each.items()] for each in choices)
+        composed = (compose("config", each, return_hydra_config=True) for each in overrides)
+        return [(resolved(config), dict(config.hydra.runtime.choices)) for config in composed]
+
+
+def resolved(config: DictConfig) -> dict[str, Any]:
+    keys = [str(key) for key in config if key != "hydra"]
+    plain: Any = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+    require_keys("the config", plain, ("seed", "cv", "device"), GROUPS)
+    return dict.fromkeys(GROUPS) | dict(plain)
+
+
+@contextmanager
+def short_errors() -> Iterator[None]:
+    """Turn Hydra's pages of explanation into a line."""
+    try:
+        yield
+    except MissingConfigException as error:
+        if not error.options:
+            raise InputError(str(error).splitlines()[0]) from None
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        raise InputError(f"there is no {group} named {name!r}; {advice(name, list(error.options))}") from None
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        if unknown := re.match(r"Could not override '(.+?)'", str(error)):
+            home = "conf/" + unknown[1].split(".")[0] if "." in unknown[1] else "conf"
+            where = "params.yaml" if home == "conf/cv" else f"the chosen file in {home}"
+            raise InputError(f"there is no setting {unknown[1]}; use a name from {where}") from None
+        raise InputError(" ".join(str(error).split())[:300]) from None

@@ -1,0 +1,87 @@
+"""`embedgrid stage NAME ...`: the commands in dvc.yaml. Each calls a stage's function with the study's paths."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from embedgrid.pipeline import layout, preparing
+from embedgrid.pipeline.layout import result_folder, stage_folder
+from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.folders import is_whole, read_json, sealed_folder
+
+
+def configure() -> None:
+    from embedgrid.pipeline.configure import configure
+
+    configure()
+
+
+def fetch(dataset: str) -> None:
+    _run(preparing.fetch, f"dataset/{dataset}", stage_folder("corpora", dataset))
+
+
+def split(dataset: str) -> None:
+    _run(preparing.split, "cv", stage_folder("folds", dataset), corpus=stage_folder("corpora", dataset))
+
+
+def tokenise(dataset: str) -> None:
+    _run(preparing.tokenise, "tokenizer", stage_folder("tokens", dataset), corpus=stage_folder("corpora", dataset))
+
+
+def featurise(dataset: str) -> None:
+    _run(preparing.featurise, "code", stage_folder("features", dataset), tokens=stage_folder("tokens", dataset))
+
+
+def vectors(dataset: str, embedding: str) -> None:
+    out = stage_folder("vectors", dataset) / embedding
+    _run(preparing.vectors, f"embedding/{embedding}", out, tokens=stage_folder("tokens", dataset))
+
+
+def train(dataset: str, name: str) -> None:
+    from embedgrid.pipeline import training
+    from embedgrid.pipeline.plan import choices_in
+
+    inputs = {kind: stage_folder(kind, dataset) for kind in ("folds", "tokens", "features")}
+    if embedding := choices_in(name).get("embedding"):
+        inputs["vectors"] = stage_folder("vectors", dataset) / embedding
+    _run(
+        training.train,
+        f"candidate/{name}",
+        result_folder(dataset, name),
+        corpus=stage_folder("corpora", dataset),
+        **inputs,
+    )
+
+
+def blend(dataset: str) -> None:
+    from embedgrid.pipeline import training
+
+    members = {name: result_folder(dataset, name) for name in read_json(layout.SPECS / "blend.json")["members"]}
+    inputs = {"corpus": stage_folder("corpora", dataset), "folds": stage_folder("folds", dataset), **members}
+    _run(training.blend, "blend", result_folder(dataset, "blend"), **inputs)
+
+
+def report() -> None:
+    from embedgrid.pipeline import publishing, summarising
+
+    groups = [(results, stage_folder("corpora", dataset)) for dataset, results in publishing.study_results().items()]
+    summarising.report(groups, layout.REPORTS, ["dvc repro"])
+
+
+def publish() -> None:
+    from embedgrid.pipeline.publishing import publish
+
+    publish()
+
+
+STAGES: dict[str, Callable[..., None]] = {
+    stage.__name__: stage
+    for stage in (configure, fetch, split, tokenise, featurise, vectors, train, blend, report, publish)
+}
+
+
+def _run(stage: Callable[..., None], spec: str, out: Path, /, **inputs: Path) -> None:
+    for folder in inputs.values():
+        if not is_whole(folder):
+            raise InputError(f"{folder} is missing or damaged; run `dvc repro` again")
+    with sealed_folder(out) as draft:
+        stage(read_json(layout.SPECS / f"{spec}.json"), draft, **inputs)
