@@ -50,13 +50,18 @@ class _Estimate:
 
     fold_scores: np.ndarray
     influence: np.ndarray
+    unseen_variances: np.ndarray
+    predicts_class: np.ndarray
 
     def __sub__(self, other: "_Estimate") -> "_Estimate":
-        return _Estimate(self.fold_scores - other.fold_scores, self.influence - other.influence)
+        # Candidates mostly miss the same rare rows, and cannot differ on a class that neither ever predicts.
+        either = self.predicts_class | other.predicts_class
+        unseen = np.maximum(self.unseen_variances, other.unseen_variances) * either / 2
+        return _Estimate(self.fold_scores - other.fold_scores, self.influence - other.influence, unseen, either)
 
-    def interval(self, unseen_variance: float, comparisons: int, lowest: float) -> Interval:
+    def interval(self, comparisons: int, lowest: float) -> Interval:
         folds, groups = len(self.fold_scores), len(self.influence)
-        sampling = float(np.square(self.influence).sum()) * groups / (groups - 1) + unseen_variance
+        sampling = float(np.square(self.influence).sum() * groups / (groups - 1) + self.unseen_variances.sum())
         # Folds share training rows, so their errors are correlated: this is Nadeau and Bengio's factor.
         overlap = 1 + folds / (folds - 1)
         # A learner whose fits vary wildly shows it between folds, not between rows.
@@ -79,16 +84,17 @@ def compare(results: Sequence[Result]) -> list[Standing]:
 
     standings = [Standing(rank, result, {}, {}) for rank, result in enumerate(results, start=1)]
     for metric in METRICS:
-        unseen = rows.unseen_variance(metric)
         best = _estimate(leader, metric, rows)
         for standing in standings:
             own = _estimate(standing.result, metric, rows)
-            standing.scores[metric] = own.interval(unseen, comparisons=1, lowest=0.0)
+            standing.scores[metric] = own.interval(comparisons=1, lowest=0.0)
             standing.differences[metric] = (
-                Interval(0.0, 0.0, 0.0) if standing.rank == 1 else (own - best).interval(unseen, pairs, lowest=-1.0)
+                Interval(0.0, 0.0, 0.0) if standing.rank == 1 else (own - best).interval(pairs, lowest=-1.0)
             )
     return standings
 
 
 def _estimate(result: Result, metric: str, rows: Rows) -> _Estimate:
-    return _Estimate(np.array(result.fields["fold_scores"][metric]), rows.influence(metric, result.predicted))
+    fold_scores = np.array(result.fields["fold_scores"][metric])
+    predicts_class = np.bincount(result.predicted, minlength=rows.class_count) > 0
+    return _Estimate(fold_scores, *rows.influence(metric, result.predicted), predicts_class)

@@ -19,34 +19,33 @@ class Rows:
         self.group_count = int(self.groups.max()) + 1
         self._class_sizes = self._count_by_fold(self.labels)
 
-    def influence(self, metric: str, predicted: np.ndarray) -> np.ndarray:
-        """What each group adds to the score or takes from it. Their sum of squares estimates its variance."""
+    def influence(self, metric: str, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What each group adds to the score or takes from it, and each class's variance that these rows hide.
+
+        The latter is one row going the other way: no hit, or no miss, in a few rows is not certainty.
+        """
         is_right = predicted == self.labels
         if metric == "macro_f1":
-            by_row = self._f1_influence(predicted, is_right)
+            by_row, weights = self._f1_influence(predicted, is_right)
         elif metric == "balanced_accuracy":
-            by_row = self._row_weights(metric) * (is_right - self._class_means(is_right)[self.labels])
+            weights = self._macro_weights(self._class_sizes)[self.folds, self.labels]
+            by_row = weights * (is_right - self._class_means(is_right)[self.labels])
         else:
-            by_row = self._row_weights(metric) * (is_right - is_right.mean())
-        return np.bincount(self.groups, by_row)
+            weights = 1 / (self.fold_count * self._class_sizes.sum(axis=1)[self.folds])
+            by_row = weights * (is_right - is_right.mean())
+        # A class that lies in one fold is never trained on when it is scored: missing it is certain.
+        is_learnable = np.count_nonzero(self._class_sizes, axis=0) > 1
+        return np.bincount(self.groups, by_row), self._class_means(weights**2) * is_learnable
 
-    def unseen_variance(self, metric: str) -> float:
-        """The variance from half a row more per class going the other way: no errors in few rows is not certainty."""
-        return 0.5 * float(self._class_means(self._row_weights(metric) ** 2).sum())
-
-    def _row_weights(self, metric: str) -> np.ndarray:
-        if metric == "accuracy":
-            return 1 / (self.fold_count * self._class_sizes.sum(axis=1)[self.folds])
-        return self._macro_weights(self._class_sizes)[self.folds, self.labels]
-
-    def _f1_influence(self, predicted: np.ndarray, is_right: np.ndarray) -> np.ndarray:
+    def _f1_influence(self, predicted: np.ndarray, is_right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # F1 = 2 hits / mentions, where a row mentions its true class once and its predicted class once.
         mentions = self._class_sizes + self._count_by_fold(predicted)
         f1 = 2 * np.bincount(self.labels, is_right, self.class_count) / np.maximum(mentions.sum(axis=0), 1)
         weights = self._macro_weights(mentions)
-        as_label = weights[self.folds, self.labels] * (is_right - f1[self.labels])
-        as_prediction = weights[self.folds, predicted] * (is_right - f1[predicted])
-        return as_label + as_prediction
+        as_label, as_prediction = weights[self.folds, self.labels], weights[self.folds, predicted]
+        by_row = as_label * (is_right - f1[self.labels]) + as_prediction * (is_right - f1[predicted])
+        one_more_hit = 2 * mentions / (mentions + 1) * weights
+        return by_row, one_more_hit[self.folds, self.labels]
 
     def _macro_weights(self, counts: np.ndarray) -> np.ndarray:
         """One count's weight in a mean over folds of a mean over the classes that each fold holds."""

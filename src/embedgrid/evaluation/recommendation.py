@@ -31,7 +31,7 @@ def recommend(standings: Sequence[Standing]) -> Recommendation:
     winner = standings[0]
     score = f"{METRIC_NAMES[winner.result.metric]} {percent(winner.score.value)}"
     guesser = next((standing for standing in standings if standing.result.is_majority), None)
-    if guesser and not guesser.difference.excludes_zero:
+    if guesser and not _is_beaten(guesser):
         return Recommendation(Verdict.NO_BETTER_THAN_GUESSING, None, _against_guessing(standings, guesser))
 
     opening = f"{winner.result.name} wins ({score})"
@@ -73,17 +73,22 @@ def _cost(standing: Standing) -> float:
     return standing.result.fields["fit_seconds"]
 
 
+def _is_beaten(guesser: Standing) -> bool:
+    # Macro-F1 proves nothing here: a coin has a better one than the guesser. No coin wins on either accuracy.
+    proofs = ["accuracy"] if guesser.result.metric == "accuracy" else ["accuracy", "balanced_accuracy"]
+    return any(guesser.differences[metric].high < 0 for metric in proofs)
+
+
 def _against_guessing(standings: Sequence[Standing], guesser: Standing) -> str:
-    baseline = (
-        f"always guessing the commonest class ({METRIC_NAMES[guesser.result.metric]} {percent(guesser.score.value)})"
-    )
     best = next((standing for standing in standings if not standing.result.is_majority), None)
     if best is None:
-        return f"No recommendation: nothing was tried but {baseline}."
+        return "No recommendation: only the majority row was tried."
+    metric = "accuracy" if best.result.metric == "accuracy" else "balanced_accuracy"
     advice = "The data is too small to tell, or the texts do not predict the labels."
-    if any(difference.high < 0 for difference in guesser.differences.values()):
-        advice = "Another metric does tell them apart: see leaderboard.csv, and consider ranking by it."
+    if metric == "accuracy" and best.scores["balanced_accuracy"].low > guesser.scores["balanced_accuracy"].high:
+        advice = "It does have the better balanced accuracy: rank by that if the rare classes matter."
     return (
-        f"No recommendation: the best model, {best.result.name} ({percent(best.score.value)}), "
-        f"is not shown to beat {baseline}. {advice}"
+        f"No recommendation: the best model, {best.result.name}, is not shown to beat always guessing the commonest "
+        f"class ({METRIC_NAMES[metric]} {percent(best.scores[metric].value)} against "
+        f"{percent(guesser.scores[metric].value)}). {advice}"
     )

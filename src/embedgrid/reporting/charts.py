@@ -132,7 +132,7 @@ def costs(figure: Figure, section: Section) -> None:
 
 def reliability(figure: Figure, calibration: Calibration) -> None:
     axes = _half_page_panel(figure, "confidence in its prediction, %", "predictions that were right, %")
-    lowest = 100 * min(calibration.confidence.min(), calibration.accuracy.min(), 0.9) - 3
+    lowest = 100 * min(calibration.confidence.min(), calibration.accuracy.min(), 0.9)
     axes.plot([lowest, 100], [lowest, 100], "--", color=MUTED, linewidth=1, label="perfectly calibrated")
     axes.plot(100 * calibration.confidence, 100 * calibration.accuracy, "o-", color=BLUE, markersize=4)
     axes.legend(loc="lower right", frameon=False)
@@ -168,7 +168,9 @@ def _half_page_panel(figure: Figure, x_label: str, y_label: str) -> Axes:
 
 
 def _log_x(axes: Axes, values: Sequence[float], wording: Callable[[float], str]) -> None:
-    low, high = min(values) / 1.5, max(values) * 1.5
+    # A decade at least, so that near-equal values stand together.
+    padding = max(1.4, (10 * min(values) / max(values)) ** 0.5)
+    low, high = min(values) / padding, max(values) * padding
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,)))
     axes.xaxis.set_minor_locator(NullLocator())

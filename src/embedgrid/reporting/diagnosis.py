@@ -9,6 +9,7 @@ from embedgrid.evaluation.wording import percent, points
 
 CALIBRATION_BINS = 10
 ROWS_PER_BIN = 30
+WORTHWHILE_GAIN = 0.005
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,15 @@ def calibration(confidence: np.ndarray, is_right: np.ndarray) -> Calibration:
 
 
 def learning_curve_reading(curve: Sequence[dict[str, float]], noise: float) -> str:
-    """Whether more labels would help, from the curve's last step and the margin of a score."""
-    before, last = curve[-2:]
-    gain = last["score"] - before["score"]
-    step = f"Going from {before['rows']:,} to {last['rows']:,} rows {'gained' if gain >= 0 else 'lost'}"
-    outlook = "more labels should help" if gain > noise else "that is within the score's margin, so more may add little"
-    if gain < -noise:
-        outlook = "the curve is too noisy to say whether more labels would help"
-    return f"{step} {points(abs(gain))} points: {outlook}."
+    """Whether more labels would help, from the slope of the curve's end. `noise` is the margin of a score."""
+    start, end = curve[-3:][0], curve[-1]
+    gain = end["score"] - start["score"]
+    per_doubling = gain / np.log2(end["rows"] / start["rows"])
+    if per_doubling >= WORTHWHILE_GAIN:
+        outlook = "Yes" if gain > noise else "Perhaps, though the gain is within the noise"
+    else:
+        outlook = "Little" if noise <= 4 * WORTHWHILE_GAIN else "Too noisy to tell"
+    return (
+        f"{outlook}: from {start['rows']:,} to {end['rows']:,} rows, each doubling "
+        f"{'gained' if gain >= 0 else 'lost'} {points(abs(per_doubling))} points."
+    )

@@ -69,6 +69,7 @@ def _diagnosis(section: Section) -> dict[str, Any]:
         "calibration": calibration,
         "reliability": _svg(charts.reliability, calibration),
         "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
+        "tiny_classes": int((sizes < len(winner.fold_scores)).sum()),
         "majority_share": sizes.max() / len(labels),
     }
 
