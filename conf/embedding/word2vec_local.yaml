@@ -2,7 +2,7 @@
 _target_: embedgrid.vectors.training.skipgram.LocalWord2Vec
 dim: 64
 window: 10
-epochs: 4  # a small corpus gets more
+epochs: 3  # a small corpus gets more
 min_count: 5  # waived for the 2,000 most frequent words
 max_words: 100000
 negative: 3  # noise words per pair

@@ -26,7 +26,12 @@ class _DownloadError(Exception):
 
 
 def is_url(source: object) -> bool:
-    return isinstance(source, str) and re.match(r"https?://[^/\s]", source, re.IGNORECASE) is not None
+    try:
+        return (
+            isinstance(source, str) and urlsplit(source).scheme in ("http", "https") and bool(urlsplit(source).netloc)
+        )
+    except ValueError:
+        return False
 
 
 def is_checksum(text: object) -> bool:

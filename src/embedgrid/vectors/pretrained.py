@@ -53,12 +53,17 @@ class Pretrained:
         """The training words, and the table's most common ones for texts yet to come."""
         from embedgrid.vectors.loading import load_vectors
 
-        path = self.local_files()[0] if self.path else self._remote_file().fetch("embedding.path")
+        path = self.local_files()[0] if self.path else self._download()
         return load_vectors(path, member=self.member).subset(tokens.words, self.common_words)
 
-    def _remote_file(self) -> PublishedFile:
+    def _download(self) -> Path:
         """A mirror must serve the published file, unless `checksum` names another."""
         file = PUBLISHED[self.published] if self.published else PublishedFile("")
         if self.checksum:
             file = replace(file, size=None, checksum=self.checksum)
-        return replace(file, url=self.url or file.url)
+        try:
+            return replace(file, url=self.url or file.url).fetch("embedding.path")
+        except InputError as error:
+            if self.url and self.published and not self.checksum:
+                raise InputError(f"{error} If the mirror holds another file, set embedding.checksum.") from error
+            raise

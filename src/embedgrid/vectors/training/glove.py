@@ -28,10 +28,10 @@ _BIAS_RIDGE = 1e-4  # Only keeps a word without neighbours solvable.
 
 @dataclass(frozen=True)
 class LocalGlove(LocalSource):
-    window: int = 15
-    max_words: int = 50_000
+    window: int = 30
+    max_words: int = 30_000
     x_max: float = 10.0
-    ridge: float = 1.0
+    ridge: float = 0.3
 
     def __post_init__(self) -> None:
         super().__post_init__()

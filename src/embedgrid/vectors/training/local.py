@@ -19,7 +19,7 @@ _SMALLEST_VOCABULARY = 2000
 class LocalSource(ABC):
     dim: int = 64
     window: int = 10
-    epochs: int = 4
+    epochs: int = 3
     min_count: int = 5
     max_words: int = 100_000
 

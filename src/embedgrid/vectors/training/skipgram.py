@@ -19,6 +19,7 @@ _LONGEST_SENTENCE = 10_000  # gensim ignores the rest.
 # A small corpus gets more passes, until the model has seen about this many tokens.
 _ENOUGH_TOKENS = 2_000_000
 _MOST_ADDED_EPOCHS = 100
+_NO_THINNING = 0.99  # From 1 on, gensim would read `sample` as a count.
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,15 @@ class LocalWord2Vec(LocalSource):
         require_positive(self, "learning_rate", below=1)
 
     def _train(self, tokens: Tokens, ids: np.ndarray, counts: np.ndarray, seed: int) -> WordVectors:
-        epochs = max(self.epochs, min(_ENOUGH_TOKENS // len(tokens.ids), _MOST_ADDED_EPOCHS))
+        shortfall = max(_ENOUGH_TOKENS / len(tokens.ids), 1)
+        epochs = max(self.epochs, min(int(shortfall), _MOST_ADDED_EPOCHS))
         model = self._new_model(
             sg=1,
             vector_size=self.dim,
             window=self.window,
             negative=self.negative,
             # Thinning is for frequent words, and in a small corpus every word is above a fixed share.
-            sample=self.sample * max(1, _ENOUGH_TOKENS / len(tokens.ids)) ** 0.5 if counts.sum() > 200 else 0,
+            sample=min(self.sample * shortfall**0.5, _NO_THINNING),
             alpha=self.learning_rate,
             min_count=1,
             seed=seed % 2**32,
