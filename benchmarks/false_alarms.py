@@ -44,11 +44,15 @@ class Scenario:
 SCENARIOS = (
     Scenario("60 rows, 2 classes", (30, 30)),
     Scenario("300 rows, 2 candidates", (150, 150), candidates=2),
-    Scenario("1,000 rows, shuffled labels", (500, 500), candidates=2, shuffled=True),
+    Scenario("1,000 rows, 2 candidates, shuffled labels", (500, 500), candidates=2, shuffled=True),
     Scenario("300 rows, 12 candidates", (150, 150), candidates=12),
-    Scenario("300 rows, 95/5", (285, 15), LogisticRegression(solver="liblinear", class_weight="balanced")),
+    Scenario(
+        "300 rows, 95/5, weighted logistic regression",
+        (285, 15),
+        LogisticRegression(solver="liblinear", class_weight="balanced"),
+    ),
     Scenario("100 rows, 95/5", (95, 5)),
-    Scenario("300 rows, decision trees", (150, 150), DecisionTreeClassifier(random_state=0), candidates=2),
+    Scenario("300 rows, 2 decision trees", (150, 150), DecisionTreeClassifier(random_state=0), candidates=2),
     Scenario("100 texts, 5 copies each", (50, 50), copies=5),
     Scenario("250 rows, 12 classes of 1 to 100", (100, 60, 35, 20, 12, 8, 5, 3, 2, 2, 2, 1)),
     Scenario("2,000 rows, 20 classes", (100,) * 20),

@@ -148,6 +148,16 @@ def test_sections_without_grid_or_explanation(tmp_path):
     assert imread(tmp_path / "new" / "grid_heatmap.png").std() > 0
 
 
+def test_sections_on_one_data_set_are_all_kept(tmp_path):
+    results = [write_result(tmp_path, f"{k} folds", LABELS, LABELS, folds=np.arange(600) % k) for k in (2, 3)]
+    write_report([Section([result], check_of(CLASSES), {}) for result in results], tmp_path, [])
+    metrics = json.loads((tmp_path / "metrics.json").read_bytes())
+    assert {name: each["winner"] for name, each in metrics.items()} == {
+        "tickets (1)": "2 folds",
+        "tickets (2)": "3 folds",
+    }
+
+
 def test_a_damaged_result_leaves_the_last_report(tmp_path):
     result = write_result(tmp_path, "nbsvm", LABELS, LABELS)
     (result.folder / "validation.npz").write_bytes(b"PK")

@@ -1,7 +1,9 @@
 """Everything in a study's reports folder."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from embedgrid.reporting import charts, tables
@@ -14,6 +16,7 @@ __all__ = ["Section", "write_report"]
 
 def write_report(sections: Sequence[Section], folder: Path, reproduce: Sequence[str]) -> None:
     """Write each file whole or not at all, and touch nothing else in `folder`. `reproduce` lists commands to show."""
+    sections = _told_apart(sections)
     grids = [(f"{section.heading}: {grid.model}", grid) for section in sections for grid in section.grids]
     # All are built before any is written, so that a failure leaves the last report as it was.
     files = {
@@ -27,6 +30,18 @@ def write_report(sections: Sequence[Section], folder: Path, reproduce: Sequence[
     for name, content in files.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
+
+
+def _told_apart(sections: Sequence[Section]) -> list[Section]:
+    """Number the headings that repeat, as in a sweep over seeds: the metrics and fold scores are keyed by them."""
+    totals = Counter(section.heading for section in sections)
+    numbers = {heading: iter(range(1, total + 1)) for heading, total in totals.items() if total > 1}
+    return [
+        replace(section, title=f"{section.heading} ({next(numbers[section.heading])})")
+        if section.heading in numbers
+        else section
+        for section in sections
+    ]
 
 
 def _encoded(text: str) -> bytes:
