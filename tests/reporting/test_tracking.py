@@ -138,7 +138,7 @@ def test_a_run_holds_the_result(study, capfd):
         **{"dataset": "l'été", "tokenizer": "regex", "features": "embedding"},
         **{"embedding": "glove", "weighting": "mean", "model": "xgboost"},
         **{"weighting.norm": "true", "weighting-spec": "mean norm=true"},
-        **{"seed": "0", "word_vectors.dim": "50", "model.max_depth": "3", "model.weights.C_2b_2b": "2"},
+        **{"seed": "0", "word_vectors.dim": "50", "model.max_depth": "3", "model.weights.C__": "2"},
     }
     scores = {"cv_macro_f1": 0.8, "cv_macro_f1_std": 0.1, "test_accuracy": 0.4}
     assert run.data.metrics.items() >= (scores | {"fit_seconds": 2.0, "vector_coverage_words": 0.6}).items()

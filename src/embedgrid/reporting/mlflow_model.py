@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from embedgrid.runtime.folders import replacing
+
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
@@ -44,9 +46,11 @@ def write_mlflow_files(folder: Path, model: Any) -> None:
             "dependencies": [f"python={python}", "pip", {"pip": ["-r requirements.txt"]}],
         },
     }
-    for name, document in documents.items():
-        (folder / name).write_text(yaml.safe_dump(document), encoding="utf-8")
-    (folder / "requirements.txt").write_text("".join(f"{pin}\n" for pin in _pinned_dependencies()), encoding="utf-8")
+    files = {name: yaml.safe_dump(document) for name, document in documents.items()}
+    files["requirements.txt"] = "".join(f"{pin}\n" for pin in _pinned_dependencies())
+    for name, text in files.items():
+        with replacing(folder / name) as draft:
+            draft.write_text(text, encoding="utf-8")
 
 
 def _pinned_dependencies() -> list[str]:

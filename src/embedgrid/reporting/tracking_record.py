@@ -104,4 +104,4 @@ def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 
 def _legal(name: str) -> str:
     """MLflow refuses a key such as `C++`."""
-    return re.sub(r"[^\w.\- ]", lambda match: f"_{ord(match[0]):x}", name)
+    return re.sub(r"[^\w.\- ]", "_", name)
