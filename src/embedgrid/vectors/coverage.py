@@ -12,5 +12,5 @@ def coverage(vectors: WordVectors, tokens: Tokens) -> dict[str, float]:
     known = counts[vectors.holds(tokens.words)]
     return {
         "tokens": float(known.sum() / max(counts.sum(), 1)),
-        "words": float(np.count_nonzero(known) / max(np.count_nonzero(counts), 1)),
+        "words": int(np.count_nonzero(known)) / max(int(np.count_nonzero(counts)), 1),
     }

@@ -49,7 +49,6 @@ class Subwords:
             owners.append(owner[whole])
             hashes.append(state[whole])
             growing = (length < self.longest) & (position < stops[owner])
-            position, owner, at_edge, state, length = (
-                column[growing] for column in (position, owner, at_edge, state, length)
-            )
+            position, owner, at_edge = position[growing], owner[growing], at_edge[growing]
+            state, length = state[growing], length[growing]
         return np.concatenate(owners), np.concatenate(hashes)

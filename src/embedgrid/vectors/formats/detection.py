@@ -18,6 +18,8 @@ _PRINTABLE = re.compile(rb"[\s!-~]*")
 def read_rows(stream: BufferedReader, folder: Path) -> Rows:
     """`folder` is the table being built, for a reader that has more than rows to keep."""
     head = stream.read(MAX_LINE_BYTES)
+    if not head:
+        raise FormatError("it is empty")
     if is_fasttext(head):
         stream.seek(0)
         return read_fasttext(stream, folder)

@@ -2,13 +2,15 @@
 
 import codecs
 import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import takewhile
 from typing import IO
 
 import numpy as np
 
-from embedgrid.runtime.threads import map_in_threads, thread_count
+from embedgrid.runtime.threads import thread_count
 from embedgrid.vectors.formats.rows import BLOCK_BYTES, Block, FormatError, decode_word
 
 MAX_LINE_BYTES = 1 << 20
@@ -23,14 +25,25 @@ def count_numbers(line: bytes) -> int:
 
 
 def read_text(stream: IO[bytes], dim: int, first_line: int) -> Iterator[Block]:
-    texts = _whole_lines(stream)
     line, row = first_line, 1
-    while batch := list(islice(texts, 2 * min(thread_count(), _MAX_THREADS))):
-        for text, block in zip(batch, map_in_threads(lambda text: _parse_regular(text, dim), batch), strict=True):
-            words, matrix = block or _parse_by_line(text, dim, line, row)
-            line += len(words) if block else text.count(b"\n")
-            row += len(words)
-            yield words, matrix
+    for text, parsing in _parse_ahead(stream, dim):
+        block = parsing.result()
+        words, matrix = block or _parse_by_line(text, dim, line, row)
+        line += len(words) if block else text.count(b"\n")
+        row += len(words)
+        yield words, matrix
+
+
+def _parse_ahead(stream: IO[bytes], dim: int) -> Iterator[tuple[bytes, Future[Block | None]]]:
+    """Keeps a few blocks in the works, so that parsing overlaps with unpacking and writing."""
+    threads = min(thread_count(), _MAX_THREADS)
+    pending: deque[tuple[bytes, Future[Block | None]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for text in _whole_lines(stream):
+            pending.append((text, pool.submit(_parse_regular, text, dim)))
+            if len(pending) > threads:
+                yield pending.popleft()
+        yield from pending
 
 
 def _whole_lines(stream: IO[bytes]) -> Iterator[bytes]:
@@ -85,8 +98,12 @@ def _parse_by_line(text: bytes, dim: int, first_line: int, first_row: int) -> Bl
 
 
 def _parse_numbers(word: bytes, fields: list[bytes], dim: int, line: bytes) -> np.ndarray:
-    parts = word.split()
-    if len(fields) < dim or (len(parts) > 1 and _NUMBER.fullmatch(parts[-1])):
+    if b"\r" in word:
+        raise FormatError("ends with a carriage return, and lines must end with LF or CRLF")
+    numeric = [bool(_NUMBER.fullmatch(part)) for part in word.split()[1:]]
+    if sum(numeric) >= max(dim - 1, 2) and not numeric[-1]:
+        raise FormatError("holds more than one row")
+    if len(fields) < dim or any(numeric[-1:]):
         raise FormatError(f"has {count_numbers(line):,} numbers instead of {dim:,}")
     try:
         return np.array(list(map(float, fields)), np.float32)
