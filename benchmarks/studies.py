@@ -1,0 +1,19 @@
+"""Study folders for the benchmarks that go through DVC."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from embedgrid.pipeline.new_study import create_study
+from embedgrid.pipeline.plan import read_yaml
+
+
+def make_study(folder: Path, plan: str, changes: dict[str, dict[str, Any]]) -> None:
+    """A new study of `plan`. `changes` holds new settings for each of its YAML files."""
+
+    def adapt(study: Path) -> None:
+        for name, settings in changes.items():
+            (study / name).write_text(yaml.safe_dump(read_yaml(study / name) | settings), encoding="utf-8")
+
+    create_study(folder, plan, adapt)
