@@ -8,7 +8,7 @@ max_depth: 5
 learning_rate: 0.1
 max_bin: 32
 subsample: 1.0
-colsample_bytree: 0.3
+colsample_bytree: 0.2
 colsample_bylevel: 1.0
 colsample_bynode: 1.0
 min_child_weight: 1.0

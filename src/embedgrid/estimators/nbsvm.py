@@ -46,7 +46,7 @@ class NbSvmClassifier(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         require_choice("metric", self.metric, METRICS)
-        model = NbSvm(self.C, self.alpha)
+        model = NbSvm(C=self.C, alpha=self.alpha)
         if _is_matrix(X):
             matrix = self._checked(X, reset=True)
             model.fit(matrix, self._training(y, matrix.shape[0], None, metric=self.metric))

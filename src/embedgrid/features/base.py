@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +13,7 @@ from embedgrid.runtime.threads import map_in_threads
 from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.documents import Documents
 
-Matrix = np.ndarray | csr_array
+Matrix: TypeAlias = np.ndarray | csr_array
 Rows = np.ndarray | None  # None is every row.
 Result = TypeVar("Result")
 

@@ -4,6 +4,7 @@ import importlib.util
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -46,9 +47,11 @@ class SentenceEncoder(Features):
         """The training split's vectors, encoded once for each user and then read from the cache."""
         if self.files_ is None:
             self.files_ = self._exported()
-        key = xxhash.xxh3_128(self.package)
-        for part in [*self.files_.values(), documents.texts.str.len_bytes().to_numpy(), *documents.texts]:
-            key.update(part)
+        key = xxhash.xxh3_128(f"{self.package} {metadata.version(self.package)}".encode())
+        for array in [*self.files_.values(), documents.texts.str.len_bytes().to_numpy()]:
+            key.update(array.data)
+        for text in documents.texts:
+            key.update(text.encode())
 
         def fill(folder: Path) -> None:
             start = perf_counter()

@@ -137,4 +137,4 @@ def _singular_directions(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np
         block = matrix[start : start + 4096]
         gram += block.T @ block
     energies, directions = np.linalg.eigh(gram)
-    return directions.T[::-1][:count].astype(np.float32), energies[::-1][:count].clip(0)
+    return directions.T[::-1][:count].astype(np.float32, order="C"), energies[::-1][:count].clip(0)

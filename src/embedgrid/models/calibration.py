@@ -71,13 +71,13 @@ class Calibration(Stored):
         """Weight each class by a power of its rarity, and return the power that serves the ranking metric best."""
         rarity = np.where(class_sizes > 0, -log_priors(class_sizes), 0)
         scores = self.apply(members)
-        # Theory gives the power for two of the metrics, and about a half for macro-F1; other powers must earn their place.
+        # Theory gives the power for two metrics, and about a half for macro-F1. Any other must earn its place.
         usual = {"accuracy": 0.0, "balanced_accuracy": 1.0}.get(held_out.metric, 0.5)
-        margin = 0.1 / np.sqrt(max(np.median(held_out.class_sizes()[class_sizes > 0]), 1))
+        margin = 0.4 / np.sqrt(max(np.median(held_out.class_sizes()[class_sizes > 0]), 1))
 
         def merit(power: float) -> float:
             called = (scores + power * rarity).argmax(axis=1)
-            return score(held_out.metric, held_out.labels, called) - 4 * margin * abs(power - usual)
+            return score(held_out.metric, held_out.labels, called) - margin * abs(power - usual)
 
         power = max(_BALANCE_POWERS, key=merit)
         self.offsets = self.offsets + power * rarity

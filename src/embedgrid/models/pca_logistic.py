@@ -41,6 +41,8 @@ class PcaLogistic(Model):
         from sklearn.pipeline import make_pipeline
 
         folds = assign_folds(training.labels, training.groups, self.search_folds, training.seed)
+        if any(len(np.unique(training.labels[folds != fold])) < 2 for fold in range(self.search_folds)):
+            raise InputError("pca_logistic's search met a fold with only one class; add rows, or use model=logistic")
         most = min(matrix.shape[1], len(folds) - int(np.bincount(folds).max()))
         sizes = sorted({min(int(size), most) for size in positive_values("components", self.components)})
         steps = make_pipeline(

@@ -60,7 +60,7 @@ def load_model(folder: str | PathLike[str]) -> TextModel:
 def copy_model(source: Path, target: Path) -> None:
     """Make `target` hold the model in `source`, touching no other file there.
 
-    Files are named by their content and the manifest goes last, so `target` is at every moment the old model or the new.
+    Files are named by their content and the manifest goes last, so `target` is always the old model or the new.
     """
     names = _checked_files(source)
     for name in [*names, MANIFEST]:

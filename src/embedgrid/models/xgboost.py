@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from embedgrid.features.base import Matrix
 from embedgrid.models.base import Model, Training
@@ -66,14 +67,14 @@ class XGBoost(Model):
             settings |= {"objective": "multi:softprob", "num_class": training.classes}
         # One thread for each fold is faster than sharing them, and gives the same trees on any number of cores.
         settings |= {"device": training.device, "seed": training.seed, "nthread": 1}
-        data = xgboost.QuantileDMatrix(_with_a_column(matrix), training.labels, max_bin=self.max_bin, nthread=1)
+        data = xgboost.QuantileDMatrix(_for_xgboost(matrix), training.labels, max_bin=self.max_bin, nthread=1)
         self.trees_ = np.frombuffer(xgboost.train(settings, data, rounds).save_raw("ubj"), np.uint8)
         vars(self).pop("_booster", None)
 
     def scores(self, matrix: Matrix) -> np.ndarray:
         if not matrix.shape[0]:
             return self.scores(np.zeros((1, matrix.shape[1]), np.float32))[:0]
-        margins: np.ndarray = self._booster.inplace_predict(_with_a_column(matrix), predict_type="margin")
+        margins: np.ndarray = self._booster.inplace_predict(_for_xgboost(matrix), predict_type="margin")
         return margins[:, None] * [-0.5, 0.5] if margins.ndim == 1 else margins.astype(np.float64)
 
     @cached_property
@@ -83,9 +84,11 @@ class XGBoost(Model):
         return xgboost.Booster({"nthread": thread_count()}, model_file=bytearray(self.trees_))
 
 
-def _with_a_column(matrix: Matrix) -> Matrix:
+def _for_xgboost(matrix: Matrix) -> Matrix:
     # XGBoost refuses a matrix with no columns, which is what a fold of empty texts gives.
-    return matrix if matrix.shape[1] else np.zeros((matrix.shape[0], 1), np.float32)
+    if not matrix.shape[1]:
+        return np.zeros((matrix.shape[0], 1), np.float32)
+    return matrix if isinstance(matrix, np.ndarray) else csr_matrix(matrix)
 
 
 def _has_cuda() -> bool:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from embedgrid.text.nltk_data import with_nltk_data
-from embedgrid.text.tokenizer import Numbered, Tokenizer, split_by_piece
+from embedgrid.text.tokenizer import PieceTokenizer
 
 
 @dataclass
-class Cleaner(Tokenizer):
+class Cleaner(PieceTokenizer):
     """Lower case; drop stop words (NLTK's English list unless given); delete ASCII punctuation."""
 
     stop_words: list[str] | None = None
@@ -21,10 +21,7 @@ class Cleaner(Tokenizer):
 
             self.stop_words = with_nltk_data("corpora/stopwords", lambda: stopwords.words("english"))
 
-    def split(self, texts: pl.Series) -> Numbered:
-        return split_by_piece(texts, self._words_of)
-
-    def _words_of(self, pieces: pl.Series) -> pl.Series:
+    def words_of(self, texts: pl.Series) -> pl.Series:
         word = pl.element()
-        words = pieces.str.to_lowercase().str.extract_all(r"\S+").list.filter(~word.is_in(self.stop_words or []))
+        words = texts.str.to_lowercase().str.extract_all(r"\S+").list.filter(~word.is_in(self.stop_words or []))
         return words.list.eval(word.str.replace_all(r"[[:punct:]]", "")).list.filter(word != "")

@@ -17,7 +17,7 @@ _SHA256 = {
 
 
 def with_nltk_data(package: str, use: Callable[[], Value]) -> Value:
-    """Call `use`, first downloading `package` if NLTK has no copy. Only use can tell: zipped packages are not listed."""
+    """Call `use`, first downloading `package` if NLTK has no copy. Only use can tell, for zipped packages."""
     try:
         return use()
     except LookupError:

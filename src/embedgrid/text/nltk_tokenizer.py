@@ -8,9 +8,9 @@ import pyarrow as pa
 from embedgrid.runtime.progress import progress
 from embedgrid.runtime.settings import require_choice
 from embedgrid.runtime.threads import thread_count
-from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.nltk_data import with_nltk_data
-from embedgrid.text.tokenizer import Numbered, Tokenizer, numbered
+from embedgrid.text.tokenizer import Numbered, Tokenizer, joined, numbered, text_blocks
+from embedgrid.text.tokens import Tokens
 
 # About as much text as one core tokenises while another process starts.
 _BLOCK_BYTES = 2_000_000
@@ -27,17 +27,17 @@ class NltkTokenizer(Tokenizer):
         require_choice("lowercase", self.lowercase, (True, False))
         require_choice("lemmas", self.lemmas, (True, False))
 
-    def split_all(self, texts: pl.Series) -> list[Numbered]:
+    def tokenise(self, texts: pl.Series) -> Tokens:
         from joblib import Parallel, delayed
 
-        blocks = row_blocks(offsets_of(texts.str.len_bytes().to_numpy()), _BLOCK_BYTES)
+        blocks = text_blocks(texts, _BLOCK_BYTES)
         # NLTK is pure Python, so only processes can share the work.
         workers = Parallel(min(thread_count(), len(blocks)), return_as="generator")
-        results = workers(delayed(self.split)(texts[rows]) for rows in blocks)
+        results = workers(map(delayed(self._split), blocks))
         split = list(progress(results, "tokenising", total=len(blocks)))
-        return _lemmatised(split) if self.lemmas else split
+        return joined(_lemmatised(split) if self.lemmas else split)
 
-    def split(self, texts: pl.Series) -> Numbered:
+    def _split(self, texts: pl.Series) -> Numbered:
         from nltk import word_tokenize
 
         with_nltk_data("tokenizers/punkt_tab", lambda: word_tokenize("a"))

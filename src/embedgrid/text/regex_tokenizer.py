@@ -6,16 +6,17 @@ from functools import cache
 import polars as pl
 
 from embedgrid.runtime.settings import require_choice
-from embedgrid.text.tokenizer import Numbered, Tokenizer, split_by_piece
+from embedgrid.text.tokenizer import PieceTokenizer
 
 # These scripts put no spaces between words, so each character is a token and n-grams recover the words.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = rf"[\w--[{_UNSPACED}]]+|[{_UNSPACED}]\p{{M}}*"
+_LINE_BREAK = r"<br ?/?>"
 _MARK = r"[^\w\s]"
 
 
 @dataclass
-class RegexTokenizer(Tokenizer):
+class RegexTokenizer(PieceTokenizer):
     """Runs of letters, digits and combining marks. With `punctuation`, every other sign is a token of its own."""
 
     lowercase: bool = True
@@ -25,14 +26,15 @@ class RegexTokenizer(Tokenizer):
         require_choice("lowercase", self.lowercase, (True, False))
         require_choice("punctuation", self.punctuation, (True, False))
 
-    def split(self, texts: pl.Series) -> Numbered:
-        words = _words_expression(self.lowercase, self.punctuation)
-        unbroken = texts.str.replace_all(r"<br ?/?>", " ")
-        return split_by_piece(unbroken, lambda pieces: pieces.to_frame("piece").select(words).to_series())
+    def words_of(self, texts: pl.Series) -> pl.Series:
+        return texts.to_frame("text").select(_words_expression(self.lowercase, self.punctuation)).to_series()
+
+    def before_cutting(self, texts: pl.Series) -> pl.Series:
+        return texts.str.replace_all(_LINE_BREAK, " ")
 
 
 @cache
 def _words_expression(lowercase: bool, punctuation: bool) -> pl.Expr:
-    piece = pl.col("piece").str.normalize("NFC")
-    piece = piece.str.to_lowercase() if lowercase else piece
-    return piece.str.extract_all(f"{_WORD}|{_MARK}" if punctuation else _WORD)
+    text = pl.col("text").str.replace_all(_LINE_BREAK, " ").str.normalize("NFC")
+    text = text.str.to_lowercase() if lowercase else text
+    return text.str.extract_all(f"{_WORD}|{_MARK}" if punctuation else _WORD)

@@ -1,7 +1,8 @@
 """The steps that all tokenizers share: from a column of texts to `Tokens`."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.tokens import Tokens
 
 _BLOCK_BYTES = 9_000_000
+# Up to here, the fixed cost of Arrow's calls outweighs their speed.
+_FEW_TEXTS = 4
 
 
 class Numbered(NamedTuple):
@@ -31,18 +34,38 @@ class Tokenizer(Stored):
 
     def __call__(self, texts: pl.Series) -> Tokens:
         """Tokenise strings. Lists of tokens are taken as they are."""
-        if texts.dtype != pl.String:
-            return _joined([numbered(texts.to_arrow())])
-        return _joined(self.split_all(texts))
+        return self.tokenise(texts) if texts.dtype == pl.String else joined([numbered(texts.to_arrow())])
 
-    def split_all(self, texts: pl.Series) -> list[Numbered]:
-        if len(texts) == 1:
-            return [self.split(texts)]
-        blocks = row_blocks(offsets_of(texts.str.len_bytes().to_numpy()), _BLOCK_BYTES)
-        return list(map_in_threads(lambda rows: self.split(texts[rows]), blocks))
-
-    def split(self, texts: pl.Series) -> Numbered:
+    def tokenise(self, texts: pl.Series) -> Tokens:
         raise NotImplementedError
+
+
+@dataclass
+class PieceTokenizer(Tokenizer):
+    """A tokenizer that never looks across a space, so its costly rules can run once for each distinct piece."""
+
+    def words_of(self, texts: pl.Series) -> pl.Series:
+        """The list of tokens in each text or piece."""
+        raise NotImplementedError
+
+    def before_cutting(self, texts: pl.Series) -> pl.Series:
+        """Apply any rule of `words_of` that does look across a space."""
+        return texts
+
+    def tokenise(self, texts: pl.Series) -> Tokens:
+        if len(texts) <= _FEW_TEXTS:
+            return _from_lists(self.words_of(texts).to_list())
+        return joined(map_in_threads(self._by_piece, text_blocks(texts, _BLOCK_BYTES)))
+
+    def _by_piece(self, texts: pl.Series) -> Numbered:
+        pieces = numbered(pc.ascii_split_whitespace(self.before_cutting(texts).to_arrow()))
+        words = numbered(self.words_of(pl.Series(pieces.strings)).to_arrow())
+        in_order = pa.LargeListArray.from_arrays(words.offsets, words.ids).take(pieces.ids)
+        return Numbered(in_order.values.to_numpy(), in_order.offsets.to_numpy()[pieces.offsets], words.strings)
+
+
+def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
+    return [texts[rows] for rows in row_blocks(offsets_of(texts.str.len_bytes().to_numpy()), size)]
 
 
 def numbered(lists: pa.Array) -> Numbered:
@@ -51,15 +74,8 @@ def numbered(lists: pa.Array) -> Numbered:
     return Numbered(encoded.indices.to_numpy(), offsets - offsets[0], encoded.dictionary)
 
 
-def split_by_piece(texts: pl.Series, words_of: Callable[[pl.Series], pl.Series]) -> Numbered:
-    """Cut texts at spaces, which is cheap, and run the costly `words_of` once for each distinct piece."""
-    pieces = numbered(pc.ascii_split_whitespace(texts.to_arrow()))
-    words = numbered(words_of(pl.Series(pieces.strings)).to_arrow())
-    in_order = pa.LargeListArray.from_arrays(words.offsets, words.ids).take(pieces.ids)
-    return Numbered(in_order.values.to_numpy(), in_order.offsets.to_numpy()[pieces.offsets], words.strings)
-
-
-def _joined(blocks: list[Numbered]) -> Tokens:
+def joined(numbered_blocks: Iterable[Numbered]) -> Tokens:
+    blocks = list(numbered_blocks)
     distinct = pa.concat_arrays([block.strings for block in blocks]).dictionary_encode()
     order = pc.array_sort_indices(distinct.dictionary)
     rank = np.empty(len(order), np.int32)
@@ -72,3 +88,9 @@ def _joined(blocks: list[Numbered]) -> Tokens:
         new_ids[string:].take(block.ids, out=ids[token : token + len(block.ids)], mode="clip")
         token, string = token + len(block.ids), string + len(block.strings)
     return Tokens(ids, offsets, distinct.dictionary.take(order).to_pylist())
+
+
+def _from_lists(lists: list[list[str]]) -> Tokens:
+    words = sorted(set().union(*lists))
+    ids = map(dict(zip(words, range(len(words)), strict=True)).get, chain.from_iterable(lists))
+    return Tokens(np.fromiter(ids, np.int32), offsets_of(np.fromiter(map(len, lists), np.int64)), words)
