@@ -132,6 +132,7 @@ plots:
   - reports/grid_boxplot.png
   - reports/grid_heatmap.png
   - reports/fold_scores.csv:
-      template: scatter
+      title: Fold scores
+      template: conf/fold_scores.vega.json
       x: score
       y: candidate
