@@ -4,14 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from embedgrid.pipeline import layout, preparing
+from embedgrid.pipeline.healing import heal_cache, require_whole
 from embedgrid.pipeline.layout import result_folder, stage_folder
-from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.folders import is_whole, read_json, sealed_folder
+from embedgrid.runtime.folders import read_json, sealed_folder
 
 
 def configure() -> None:
     from embedgrid.pipeline.configure import configure
 
+    heal_cache()
     configure()
 
 
@@ -64,6 +65,8 @@ def report() -> None:
     from embedgrid.pipeline import publishing, summarising
 
     groups = [(results, stage_folder("corpora", dataset)) for dataset, results in publishing.study_results().items()]
+    for results, corpus in groups:
+        require_whole(corpus, *(result.folder for result in results))
     summarising.report(groups, layout.REPORTS, ["dvc repro"])
 
 
@@ -71,6 +74,7 @@ def publish() -> None:
     from embedgrid.pipeline.publishing import publish
 
     publish()
+    heal_cache()  # Read this run's new objects now, so that the next run need not.
 
 
 STAGES: dict[str, Callable[..., None]] = {
@@ -80,8 +84,6 @@ STAGES: dict[str, Callable[..., None]] = {
 
 
 def _run(stage: Callable[..., None], spec: str, out: Path, /, **inputs: Path) -> None:
-    for folder in inputs.values():
-        if not is_whole(folder):
-            raise InputError(f"{folder} is missing or damaged; run `dvc repro` again")
+    require_whole(*inputs.values())
     with sealed_folder(out) as draft:
         stage(read_json(layout.SPECS / f"{spec}.json"), draft, **inputs)

@@ -1,20 +1,23 @@
 """A finished study's results: its models handed to the user, and its runs to MLflow."""
 
 import os
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from embedgrid.evaluation.results import Result, ranked
 from embedgrid.pipeline import layout
+from embedgrid.pipeline.healing import require_whole
 from embedgrid.pipeline.plan import advice
 from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.folders import read_json
+from embedgrid.runtime.folders import is_whole, read_json, replacing
 
 
 def study_results(study: Path = Path()) -> dict[str, list[Result]]:
     """The results of the plan that last ran, by data set. data/ may also hold those of earlier plans."""
     try:
         rows = read_json(study / layout.SPECS / "report.json")["rows"]
-        return {d: [Result.load(study / layout.result_folder(d, name)) for name in names] for d, names in rows.items()}
+        return {d: [_load(study / layout.result_folder(d, name)) for name in names] for d, names in rows.items()}
     except FileNotFoundError:
         raise InputError(f"{study.resolve()} has no finished study; run `dvc repro` there first") from None
 
@@ -26,7 +29,8 @@ def publish() -> None:
     winners = {dataset: ranked(results)[0] for dataset, results in by_dataset.items()}
     models = {winner.fields["fingerprint"]: layout.MODELS / dataset for dataset, winner in winners.items()}
     for dataset, winner in winners.items():
-        export_model(winner.folder / "model", layout.MODELS / dataset)
+        require_whole(winner.folder)
+        export_model(winner, layout.MODELS / dataset)
     results = [result for results in by_dataset.values() for result in results]
     track(results, {fingerprint: [layout.REPORTS / "report.html"] for fingerprint in models}, models)
     for dataset, results in by_dataset.items():
@@ -34,12 +38,13 @@ def publish() -> None:
     print(f"Report: {(layout.REPORTS / 'report.html').resolve()}\n")
 
 
-def track(results: list[Result], attachments: dict[str, list[Path]], models: dict[str, Path]) -> None:
+def track(results: list[Result], attachments: dict[str, list[Path]], models: dict[str, Path]) -> bool:
+    """Whether MLflow took them."""
     from embedgrid.reporting.tracking import log_results
 
     # A queued experiment runs in a temporary copy, and DVC_ROOT names the real study.
     study = Path(os.environ.get("DVC_ROOT", ".") if os.environ.get("DVC_STAGE") else ".")
-    log_results(results, study.resolve(), attachments, models)
+    return log_results(results, study.resolve(), attachments, models)
 
 
 def save_candidate(name: str, dataset: str | None, target: Path) -> None:
@@ -48,18 +53,32 @@ def save_candidate(name: str, dataset: str | None, target: Path) -> None:
 
     if target.exists() and not (target / MANIFEST).is_file() and (target.is_file() or any(target.iterdir())):
         raise InputError(f"{target} holds something other than a model; name a new folder")
-    export_model(
-        (Path(name) if (Path(name) / "result.json").is_file() else _result_of(name, dataset)) / "model", target
-    )
+    folder = Path(name) if (Path(name) / "result.json").is_file() else _result_of(name, dataset)
+    if not is_whole(folder):
+        raise InputError(f"{folder} is damaged; run its study or job again")
+    export_model(Result.load(folder), target)
 
 
-def export_model(source: Path, target: Path) -> None:
-    from embedgrid.models.saving import copy_model, load_model
+def export_model(result: Result, target: Path) -> None:
+    """Write only what differs, each file whole. The model is not loaded: its libraries take seconds to import."""
+    from embedgrid.models.saving import copy_model
     from embedgrid.reporting.mlflow_model import write_mlflow_files
 
-    model = load_model(source)
-    copy_model(source, target)
-    write_mlflow_files(target, model)
+    copy_model(result.folder / "model", target)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_mlflow_files(Path(scratch), SimpleNamespace(classes=result.fields["classes"]))
+        for path in Path(scratch).iterdir():
+            if not (target / path.name).is_file() or (target / path.name).read_bytes() != path.read_bytes():
+                with replacing(target / path.name) as draft:
+                    draft.write_bytes(path.read_bytes())
+
+
+def _load(folder: Path) -> Result:
+    try:
+        return Result.load(folder)
+    except InputError:
+        require_whole(folder)
+        raise
 
 
 def _result_of(name: str, dataset: str | None) -> Path:

@@ -1,11 +1,12 @@
 """Folders and files that appear whole or not at all, and can show that they are still whole."""
 
-import glob
 import json
 import os
+import platform
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,15 +75,20 @@ def remove(path: Path) -> None:
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path at which to write a file or folder; it takes the place of `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned_drafts(target)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    machine = f"{zlib.crc32(os.fsencode(platform.node())):010}"
+    _remove_abandoned_drafts(target.parent, machine)
+    draft, old = (target.with_name(f".{target.name}{role}.{machine}{os.getpid()}.partial") for role in ("", ".old"))
     try:
+        for path in (draft, old):  # Left by a killed process that had our number, as happens in containers.
+            remove(path)
         yield draft
         if draft.is_dir():
-            remove(target)
+            with suppress(FileNotFoundError):
+                target.rename(old)  # Removed in place, it would be half there for a while.
         draft.replace(target)
     finally:
         remove(draft)
+        remove(old)
 
 
 @contextmanager
@@ -106,6 +112,11 @@ def build_once(target: Path, fill: Callable[[Path], object]) -> Path:
     return target
 
 
-def _remove_abandoned_drafts(target: Path) -> None:
-    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
-        remove(draft)
+def _remove_abandoned_drafts(folder: Path, machine: str) -> None:
+    """Only this machine's: on shared storage, we cannot tell whether another machine's writer is alive."""
+    for draft in folder.glob(f".*.{machine}*.partial"):
+        from psutil import pid_exists
+
+        with suppress(OSError, ValueError):  # Another process is removing it too, or it is no draft of ours.
+            if not pid_exists(int(draft.stem.rpartition(machine)[2])):
+                remove(draft)
