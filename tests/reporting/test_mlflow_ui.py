@@ -12,7 +12,13 @@ from embedgrid.reporting.mlflow_ui import serve
 from embedgrid.reporting.tracking import log_results
 from embedgrid.runtime.errors import InputError
 
-SERVE = "import pathlib, sys; from embedgrid.reporting.mlflow_ui import serve; serve(pathlib.Path(sys.argv[1]), 0)"
+SERVE = """
+import pathlib, signal, sys
+from embedgrid.reporting.mlflow_ui import serve
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # Tests started in the background inherit an ignored one.
+serve(pathlib.Path(sys.argv[1]), 0)
+"""
 
 
 @pytest.fixture(autouse=True)
