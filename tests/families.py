@@ -25,6 +25,8 @@ from embedgrid.models.xgboost import XGBoost
 from embedgrid.text.columns import text_column
 from embedgrid.text.documents import Documents
 from embedgrid.text.regex_tokenizer import RegexTokenizer
+from embedgrid.vectors.subwords import Subwords
+from embedgrid.vectors.table import WordVectors
 
 
 def _table():
@@ -32,7 +34,8 @@ def _table():
     matrix = np.random.default_rng(0).normal(0, 0.3, (len(words), 8)).astype(np.float32)
     for axis, topic in enumerate(TOPICS.values()):
         matrix[np.isin(words, topic.split()), axis] += 2
-    return WordTable(words, matrix)
+    buckets = np.random.default_rng(1).normal(0, 0.1, (16, 8)).astype(np.float32)
+    return WordTable.of(WordVectors(words, matrix, Subwords(buckets, 3, 4)))
 
 
 _TABLE = _table()

@@ -165,5 +165,5 @@ def test_a_mirror_must_serve_the_published_file_unless_told_otherwise(tmp_path, 
     ],
 )
 def test_a_bad_setting_is_named(name, setting, value):
-    with pytest.raises(InputError, match=f"embedding.{setting}"):
+    with pytest.raises(InputError, match=setting):
         source(name, **{setting: value}).local_files()

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from embedgrid.runtime.stored import Stored
+from embedgrid.vectors.subwords import Subwords
 from embedgrid.vectors.table import WordVectors
 
 
@@ -13,10 +15,15 @@ from embedgrid.vectors.table import WordVectors
 class WordTable(Stored):
     words: list[str]
     matrix: np.ndarray
+    subwords: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, vectors: WordVectors) -> Self:
+        return cls(vectors.words, vectors.matrix, vars(vectors.subwords) if vectors.subwords else None)
 
     def lookup(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         return self.vectors.lookup(words)
 
     @cached_property
     def vectors(self) -> WordVectors:
-        return WordVectors(self.words, self.matrix)
+        return WordVectors(self.words, self.matrix, Subwords(**self.subwords) if self.subwords else None)

@@ -12,7 +12,6 @@ from scipy.sparse import csr_matrix
 from embedgrid.features.base import Matrix
 from embedgrid.models.base import Model, Training
 from embedgrid.runtime.devices import pick_device
-from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_count, require_positive
 from embedgrid.runtime.stored import learned
 from embedgrid.runtime.threads import thread_count
@@ -43,9 +42,7 @@ class XGBoost(Model):
         require_count("max_depth", self.max_depth)
         require_count("max_bin", self.max_bin, 2)
         for name in ("learning_rate", "subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode"):
-            require_positive(name, getattr(self, name))
-            if getattr(self, name) > 1:
-                raise InputError(f"{name} is {getattr(self, name)}; use a number above 0 and at most 1")
+            require_positive(name, getattr(self, name), most=1)
         for name in ("min_child_weight", "gamma", "reg_alpha", "reg_lambda"):
             if getattr(self, name) != 0:
                 require_positive(name, getattr(self, name))

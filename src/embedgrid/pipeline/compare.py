@@ -23,10 +23,16 @@ _MAX_BYTES_FOR_CHARACTERS = 100_000_000
 
 def compare(data: Path, settings: dict[str, str], plan: str | None, folder: Path | None) -> int:
     """`settings` holds the table's settings that the user gave as flags. Returns the exit status."""
+    folder = folder or Path(f"{_dataset_name(data.absolute())}-study")
+    set_up_study(data, settings, plan, folder)
+    print(f"The study is in {folder}. To change it, edit its params.yaml or conf/, and run this again.", flush=True)
+    return _reproduce(folder)
+
+
+def set_up_study(data: Path, settings: dict[str, str], plan: str | None, folder: Path) -> None:
     data = Path(os.path.abspath(data))  # noqa: PTH100  (a link must stay a link: its target may change)
     settings = {"path": str(data), **settings}
     name = _dataset_name(data)
-    folder = folder or Path(f"{name}-study")
     if data.is_dir() and folder.resolve().is_relative_to(data.resolve()):
         raise InputError(f"the study would lie inside {data} and be read as a class; set --out to a folder outside it")
     if folder.is_dir() and any(folder.iterdir()):
@@ -34,10 +40,6 @@ def compare(data: Path, settings: dict[str, str], plan: str | None, folder: Path
     else:
         found = _with_columns(settings)
         create_study(folder, plan or "fast", lambda study: _adapt(study, name, found, data))
-    print(
-        f"The study is in {folder}. To change it, edit its params.yaml or conf/ and run this command again.", flush=True
-    )
-    return _reproduce(folder)
 
 
 def _dataset_name(data: Path) -> str:

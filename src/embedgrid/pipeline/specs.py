@@ -13,7 +13,6 @@ from embedgrid.pipeline import layout
 from embedgrid.pipeline.components import build, build_candidate
 from embedgrid.pipeline.plan import require_keys
 from embedgrid.runtime.devices import DEVICES, torch_device
-from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import content_digests, digest, file_digest
 from embedgrid.runtime.settings import require_choice, require_count
 
@@ -45,9 +44,7 @@ def cv_spec(config: dict[str, Any]) -> Spec:
     require_count("cv.folds", cv["folds"], 2)
     require_choice("cv.stratified", cv["stratified"], (True, False))
     require_choice("cv.metric", cv["metric"], METRICS)
-    require_count("seed", config["seed"], 0)
-    if config["seed"] >= 2**31:
-        raise InputError(f"seed is {config['seed']}; use a number below 2147483648")
+    require_count("seed", config["seed"], 0, 2**31 - 1)
     return {"code": code_digest(), "folds": cv["folds"], "stratified": cv["stratified"], "seed": config["seed"]}
 
 

@@ -24,8 +24,7 @@ def train(
     spec: Spec, out: Path, corpus: Path, folds: Path, tokens: Path, features: Path, vectors: Path | None = None
 ) -> None:
     config = spec["config"]
-    table = WordVectors.load(vectors) if vectors else None
-    candidate = build_candidate(config, None if table is None else WordTable(table.words, table.matrix))
+    candidate = build_candidate(config, WordTable.of(WordVectors.load(vectors)) if vectors else None)
     documents = StoredDocuments(lambda: read_column(corpus, "train", "text"), tokens, features)
     training, fold_of_row = _training(config, folds)
     validated = cross_validate(candidate, documents, training, fold_of_row, spec["name"])

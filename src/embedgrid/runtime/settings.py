@@ -1,6 +1,7 @@
 """Checks that components run on their own settings, so that a bad one is refused before any work."""
 
 from collections.abc import Collection
+from math import inf
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,14 +13,15 @@ def require_choice(name: str, value: Any, choices: Collection[Any]) -> None:
         raise InputError(f"{name} is {value!r}; use one of: {', '.join(map(str, choices))}")
 
 
-def require_count(name: str, value: Any, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} is {value!r}; use a whole number, {least} or more")
+def require_count(name: str, value: Any, least: int = 1, most: float = inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"from {least} to {most:,}" if most < inf else f"of {least} or more"
+        raise InputError(f"{name} is {value!r}; use a whole number {span}")
 
 
-def require_positive(name: str, value: Any) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < float("inf"):
-        raise InputError(f"{name} is {value!r}; use a number above 0")
+def require_positive(name: str, value: Any, most: float = inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= most or value == inf:
+        raise InputError(f"{name} is {value!r}; use a number above 0" + (f" and at most {most}" if most < inf else ""))
 
 
 def positive_values(name: str, value: Any) -> list[float]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from embedgrid.runtime.downloads import is_checksum, is_url
 from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.settings import require_count
 from embedgrid.vectors.published import PUBLISHED, PublishedFile
-from embedgrid.vectors.settings import require_whole
 
 if TYPE_CHECKING:
     from embedgrid.text.tokens import Tokens
@@ -26,7 +26,7 @@ class Pretrained:
     common_words: int = 50_000
 
     def __post_init__(self) -> None:
-        require_whole(self, "common_words", lowest=0)
+        require_count("common_words", self.common_words, least=0)
         for name in ("published", "path", "member"):
             if not isinstance(getattr(self, name), str | Path | None):
                 raise InputError(f"embedding.{name} is {getattr(self, name)!r}: set it to text, in quotes if need be.")

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embedgrid.runtime.progress import progress
+from embedgrid.runtime.settings import require_positive
 from embedgrid.runtime.threads import map_in_threads
 from embedgrid.text.tokens import Tokens
-from embedgrid.vectors.settings import require_positive
 from embedgrid.vectors.table import WordVectors
 from embedgrid.vectors.training.local import LocalSource
 
@@ -35,8 +35,8 @@ class LocalGlove(LocalSource):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive(self, "x_max")
-        require_positive(self, "ridge")
+        require_positive("x_max", self.x_max)
+        require_positive("ridge", self.ridge)
 
     def _train(self, tokens: Tokens, ids: np.ndarray, counts: np.ndarray, seed: int) -> WordVectors:
         from threadpoolctl import threadpool_limits

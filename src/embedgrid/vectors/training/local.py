@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.settings import require_count
 from embedgrid.text.tokens import Tokens
-from embedgrid.vectors.settings import require_whole
 from embedgrid.vectors.table import WordVectors
 
 # With fewer frequent words than this, rare ones fill up, or a small corpus would lose most of its text.
@@ -24,10 +24,10 @@ class LocalSource(ABC):
     max_words: int = 100_000
 
     def __post_init__(self) -> None:
-        require_whole(self, "dim", highest=1024)
-        require_whole(self, "window", highest=1000)
+        require_count("dim", self.dim, most=1024)
+        require_count("window", self.window, most=1000)
         for name in ("epochs", "min_count", "max_words"):
-            require_whole(self, name)
+            require_count(name, getattr(self, name))
 
     def local_files(self) -> list[Path]:
         return []

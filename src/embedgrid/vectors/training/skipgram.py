@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from embedgrid.runtime.progress import progress
+from embedgrid.runtime.settings import require_count, require_positive
 from embedgrid.text.tokens import Tokens
 from embedgrid.vectors.loading import load_vectors
-from embedgrid.vectors.settings import require_positive, require_whole
 from embedgrid.vectors.subwords import MAX_NGRAM_LENGTH
 from embedgrid.vectors.table import WordVectors
 from embedgrid.vectors.training.local import LocalSource
@@ -30,9 +30,9 @@ class LocalWord2Vec(LocalSource):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_whole(self, "negative", highest=1000)
-        require_positive(self, "sample", below=1)
-        require_positive(self, "learning_rate", below=1)
+        require_count("negative", self.negative, most=1000)
+        require_positive("sample", self.sample, most=1)
+        require_positive("learning_rate", self.learning_rate, most=1)
 
     def _train(self, tokens: Tokens, ids: np.ndarray, counts: np.ndarray, seed: int) -> WordVectors:
         shortfall = max(_ENOUGH_TOKENS / len(tokens.ids), 1)
@@ -68,9 +68,9 @@ class LocalFastText(LocalWord2Vec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_whole(self, "min_ngram", highest=MAX_NGRAM_LENGTH)
-        require_whole(self, "max_ngram", self.min_ngram, MAX_NGRAM_LENGTH)
-        require_whole(self, "buckets", highest=10_000_000)
+        require_count("min_ngram", self.min_ngram, most=MAX_NGRAM_LENGTH)
+        require_count("max_ngram", self.max_ngram, self.min_ngram, MAX_NGRAM_LENGTH)
+        require_count("buckets", self.buckets, most=10_000_000)
 
     def _new_model(self, **options: Any) -> Any:
         from gensim.models import FastText

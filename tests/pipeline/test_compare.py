@@ -1,0 +1,78 @@
+import pytest
+import yaml
+from studies import TOPICS, edit_yaml, run, scores, tickets, write_table
+
+from embedgrid import InputError, load_model
+from embedgrid.pipeline import compare as comparing
+from embedgrid.pipeline.composing import compose_all, open_study
+from embedgrid.pipeline.plan import Plan
+
+
+@pytest.fixture
+def set_up(tmp_path, monkeypatch):
+    """`compare` up to the point where it hands over to DVC."""
+    monkeypatch.chdir(tmp_path)
+    table = write_table(tmp_path / "tickets.csv", *tickets())
+    return lambda data=table, plan=None, **flags: comparing.set_up_study(data, flags, plan, tmp_path / "study")
+
+
+def test_a_file_becomes_a_model_and_a_changed_file_updates_it(tmp_path):
+    labels = dict(zip(["007", "C++", "Négatif"], TOPICS.values(), strict=True))
+    table = write_table(tmp_path / "my tickets.csv", *tickets(150, topics=labels))
+    output = run(tmp_path, "embedgrid", "compare", table.name)
+    study = tmp_path / "my_tickets-study"
+    assert "Data check" in output
+    assert len(scores(study / "reports")) == 8
+    assert load_model(study / "models/my_tickets").predict(list(labels.values())).tolist() == list(labels)
+
+    edit_yaml(study / "params.yaml", candidates=["svm"], blend=[])
+    write_table(table, *tickets(150))
+    run(tmp_path, "embedgrid", "compare", table.name)
+    assert list(scores(study / "reports")) == ["svm"]
+    assert load_model(study / "models/my_tickets").classes == list(TOPICS)
+
+
+def test_someone_elses_folder_is_left_alone(set_up, tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="--out"):
+        set_up()
+    assert [path.name for path in (tmp_path / "study").iterdir()] == ["notes.txt"]
+
+
+def test_another_file_of_the_same_name_does_not_take_over_a_study(set_up, tmp_path):
+    set_up()
+    (tmp_path / "other").mkdir()
+    with pytest.raises(InputError, match="not a study of"):
+        set_up(write_table(tmp_path / "other/tickets.csv", *tickets(seed=1)))
+
+
+def test_bad_input_leaves_no_folder(set_up, tmp_path):
+    with pytest.raises(InputError, match="text"):
+        set_up(label="queue")
+    assert [path.name for path in tmp_path.iterdir()] == ["tickets.csv"]
+
+
+def test_a_plan_adds_its_grid_and_keeps_the_edits(set_up, tmp_path):
+    set_up()
+    edit_yaml(tmp_path / "study/params.yaml", seed=7)
+    set_up(plan="quick")
+    plan = Plan.read(tmp_path / "study/params.yaml")
+    assert (plan.seed, len(plan.names_for("tickets"))) == (7, 17)
+
+
+@pytest.mark.parametrize("column", ["no", "007", "${oc.env:HOME}", "a\\${b}", "a: b # c"])
+def test_column_names_stay_text(set_up, tmp_path, monkeypatch, column):
+    table = tmp_path / "tickets.csv"
+    table.write_text(table.read_text().replace("label", column, 1))
+    set_up(label=column)
+    set_up()
+    monkeypatch.chdir(tmp_path / "study")
+    assert compose_all(open_study()[1], [{}])[0][0]["dataset"]["label"] == column
+
+
+@pytest.mark.parametrize("stem", ["2024", "null", "отзывы", "a b$(x)", "-x"])
+def test_any_file_name_gives_a_usable_data_set_name(set_up, tmp_path, stem):
+    set_up((tmp_path / "tickets.csv").rename(tmp_path / f"{stem}.csv"))
+    (name,) = Plan.read(tmp_path / "study/params.yaml").datasets
+    assert yaml.safe_load((tmp_path / f"study/conf/dataset/{name}.yaml").read_bytes())["path"].endswith(f"{stem}.csv")

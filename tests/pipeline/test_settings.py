@@ -1,0 +1,87 @@
+"""Bad settings are refused by the first stage, in a line that says what to change."""
+
+import pytest
+from studies import edit_yaml, make_study, run
+
+from embedgrid import InputError
+from embedgrid.pipeline import specs
+from embedgrid.pipeline.composing import compose_all, open_study
+from embedgrid.pipeline.configure import configure
+from embedgrid.pipeline.layout import TEMPLATE
+from embedgrid.pipeline.plan import Plan, choices_in
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    study = make_study(tmp_path, ["naive_bayes"], embeddings=["glove_local"])
+    monkeypatch.chdir(study)
+    return study
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("params.yaml", {"candidates": ["naive_bays"]}, "did you mean naive_bayes"),
+        ("params.yaml", {"candidates": ["embedding+naive_bayes"]}, "grid.models"),
+        ("params.yaml", {"candidates": ["tfidf+cbow"]}, "features=first_tokens"),
+        ("params.yaml", {"candidates": ["svm; rm x"]}, "plain names"),
+        ("params.yaml", {"candidates": ["svm", "majority"], "blend": ["svm", "majority"]}, "can blend"),
+        ("params.yaml", {"blend": ["svm", "nbsvm"]}, "not in candidates"),
+        ("params.yaml", {"device": "cpu"}, "no setting 'device'"),
+        ("params.yaml", {"cv": {"folds": 1, "stratified": True, "metric": "accuracy"}}, "2 or more"),
+        ("params.yaml", {"cv": {"folds": 3, "stratified": True, "metric": "auc"}}, "use one of: macro_f1"),
+        ("conf/config.yaml", {"seed": 1}, "belongs in params.yaml"),
+        ("conf/config.yaml", {"device": "gpu"}, "auto, cpu, cuda"),
+        ("conf/model/xgboost.yaml", {"max_dept": 3}, "did you mean max_depth"),
+        ("conf/model/xgboost.yaml", {"max_depth": "deep"}, "whole number"),
+        ("conf/model/xgboost.yaml", {"_target_": "os.system"}, "inside the embedgrid package"),
+        ("conf/dataset/tickets.yaml", {"path": "missing.csv"}, "missing.csv"),
+    ],
+)
+def test_bad_settings(study, file, change, message):
+    edit_yaml(study / file, **change)
+    with pytest.raises(InputError, match=message) as refusal:
+        configure()
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["model=naive_bayes", "embedding=glove_local"], "signed features"),
+        (["model=naive_bayes", "features=embedding"], "signed features"),
+        (["model.depth=3"], "no setting model.depth"),
+        (["model=svm", "cv.folds=500"], "lower cv.folds"),
+    ],
+)
+def test_the_command_line_refuses_in_one_line(study, overrides, message):
+    last = run(study, "embedgrid", "run", *overrides, fails=True).splitlines()[-1]
+    assert last.startswith("embedgrid: ")
+    assert message in last
+    assert not list(study.rglob("ids.npy"))
+
+
+def test_xgboost_refuses_an_absent_device(study):
+    output = run(study, "embedgrid", "run", "device=cuda", fails=True, env={"CUDA_VISIBLE_DEVICES": ""})
+    assert output.splitlines()[-1].startswith("embedgrid: device is cuda, but XGBoost finds no CUDA device")
+
+
+def test_every_shipped_model_weighting_and_plan_composes(study):
+    names = {path.stem for path in (study / "conf/model").iterdir()}
+    names |= {f"glove_local+{path.stem}+logistic" for path in (study / "conf/weighting").iterdir()}
+    names |= {name for path in (TEMPLATE / "plans").iterdir() for name in Plan.read(path).candidates}
+    composed = compose_all(open_study()[1], [choices_in(name) for name in names])
+    for name, (config, choices) in zip(names, composed, strict=True):
+        assert specs.candidate_spec(name, config, choices)["choices"]["model"] == name.split("+")[-1]
+
+
+def test_an_edit_to_the_data_changes_its_spec(study):
+    def spec():
+        configure()
+        return (study / "data/specs/dataset/tickets.json").read_text()
+
+    before = spec()
+    assert spec() == before
+    table = study.parent / "tickets.csv"
+    table.write_text(table.read_text().replace("refund", "refunt", 1))
+    assert spec() != before
