@@ -62,9 +62,8 @@ def main() -> None:
             words = (data / "tokens/reviews/words.json").read_bytes().count(b"\n") - 2
             disk = sum(path.stat().st_size for path in data.rglob("*"))
             sizes = " | ".join(f"{size / 1e9:.1f} GB" for size in (table.stat().st_size, peak, disk))
-            print(
-                f"| rows | words | time | file | peak memory | disk |\n| {rows:,} | {words:,} | {seconds:.0f} s | {sizes} |"
-            )
+            print("| rows | words | time | file | peak memory | disk |")
+            print(f"| {rows:,} | {words:,} | {seconds:.0f} s | {sizes} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class LocalWord2Vec(LocalSource):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_count("negative", self.negative, most=1000)
-        require_positive("sample", self.sample, most=1)
+        require_positive("sample", self.sample, most=0.5)  # From 1, gensim reads it as a count.
         require_positive("learning_rate", self.learning_rate, most=1)
 
     def _train(self, tokens: Tokens, ids: np.ndarray, counts: np.ndarray, seed: int) -> WordVectors:
