@@ -51,7 +51,8 @@ def make_study(study):
         make_result(study / "results" / weighting, weighting)
     (study / "report.html").write_text("first report", encoding="utf-8")
     (study / "model").mkdir()
-    (study / "model" / "weights").write_text("weights", encoding="utf-8")
+    (study / "model" / "model.json").write_text("weights", encoding="utf-8")
+    (study / "model" / "notes.txt").write_text("private", encoding="utf-8")
     return study
 
 
@@ -124,7 +125,8 @@ def assert_whole(study, report="first report"):
     [model] = client.search_logged_models([winner.info.experiment_id])
     assert model.status == "READY"
     assert [output.model_id for output in winner.outputs.model_outputs] == [model.model_id]
-    assert read(f"{model.artifact_location}/weights") == "weights"
+    assert read(f"{model.artifact_location}/model.json") == "weights"
+    assert [file.path for file in client.list_logged_model_artifacts(model.model_id)] == ["model.json"]
 
 
 def test_a_run_holds_the_result(study, capfd):

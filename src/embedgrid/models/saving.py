@@ -72,6 +72,10 @@ def copy_model(source: Path, target: Path) -> None:
             path.unlink()
 
 
+def is_model_file(name: str) -> bool:
+    return name == MANIFEST or bool(_OWN_FILE.fullmatch(name))
+
+
 def _checked_files(folder: Path) -> list[str]:
     """The file of parts, then those of arrays, once they are known to be whole."""
     manifest = read_json(folder / MANIFEST)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+_MLFLOW_FILES = ("MLmodel", "python_env.yaml", "conda.yaml", "requirements.txt")
 _SIGNATURE = {
     # Without a name, MLflow would pass on a table's first column, whatever it holds.
     "inputs": [{"type": "string", "name": "text", "required": True}],
@@ -51,6 +52,13 @@ def write_mlflow_files(folder: Path, model: Any) -> None:
     for name, text in files.items():
         with replacing(folder / name) as draft:
             draft.write_text(text, encoding="utf-8")
+
+
+def model_files(folder: Path) -> list[Path]:
+    """The model's own files. Whatever else a user keeps in the folder must not be uploaded with them."""
+    from embedgrid.models.saving import is_model_file
+
+    return [path for path in sorted(folder.iterdir()) if path.name in _MLFLOW_FILES or is_model_file(path.name)]
 
 
 def _pinned_dependencies() -> list[str]:

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from embedgrid.evaluation.results import Result
+from embedgrid.reporting.mlflow_model import model_files
 from embedgrid.reporting.tracking_record import FINGERPRINT_TAG, MODEL_TAG, UPLOAD_TAG, Record
 from embedgrid.reporting.tracking_store import ARTIFACT_ROOT_TAG, RemoteStore, SqliteStore, find_store
 from embedgrid.runtime.folders import digest
@@ -163,7 +164,8 @@ class _Experiment:
         begun = self.client.search_logged_models([self.id], f"source_run_id = '{run_id}' AND name = 'model'")
         tags = {"candidate": record.result.name}
         model_id = (begun[0] if begun else self.client.create_logged_model(self.id, "model", run_id, tags)).model_id
-        self.client.log_model_artifacts(model_id, str(folder))
+        for path in model_files(folder):
+            self.client.log_model_artifact(model_id, str(path))
         self.client.finalize_logged_model(model_id, "READY")
         if not self.client.get_run(run_id).outputs.model_outputs:
             self.client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
