@@ -108,7 +108,7 @@ def stored_runs(study):
 
 
 def assert_whole(study, report="first report"):
-    from mlflow.artifacts import download_artifacts
+    from mlflow.artifacts import download_artifacts, list_artifacts
 
     def read(uri):
         return Path(download_artifacts(uri)).read_text(encoding="utf-8")
@@ -126,7 +126,7 @@ def assert_whole(study, report="first report"):
     assert model.status == "READY"
     assert [output.model_id for output in winner.outputs.model_outputs] == [model.model_id]
     assert read(f"{model.artifact_location}/model.json") == "weights"
-    assert [file.path for file in client.list_logged_model_artifacts(model.model_id)] == ["model.json"]
+    assert [file.path for file in list_artifacts(model.artifact_location)] == ["model.json"]
 
 
 def test_a_run_holds_the_result(study, capfd):
