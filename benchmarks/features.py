@@ -21,6 +21,12 @@ from embedgrid.runtime.folders import read_json
 Column = dict[str, str]
 
 _SHORT, _NEWSGROUPS, _NOT_ENGLISH, _LARGE = "200 short texts", "20 Newsgroups", "Not English", "IMDB × 10"
+# Parts of the names of Python features that would take too long, or that do not apply.
+_SKIPPED = {
+    _NEWSGROUPS: ("fasttext",),
+    _NOT_ENGLISH: ("nltk", "word2vec"),
+    _LARGE: ("nltk", "mean", "tfidf", "usif", "character", "train vectors", "Classifier"),
+}
 _CELL = "glove_local+sif+logistic"
 # The least that runs every kind of stage.
 _PLAN = {
@@ -43,7 +49,7 @@ does not grow. A stage's time includes DVC's own work; `publish` saves the model
 
 def through_python(name: str, texts: Path) -> Column:
     out = texts.with_suffix(".json")
-    measured = measure(sys.executable, "-m", "benchmarks.python_features", texts, out, *["--large"] * (name == _LARGE))
+    measured = measure(sys.executable, "-m", "benchmarks.python_features", texts, out, *_SKIPPED.get(name, ()))
     times = {feature: duration(seconds) for feature, seconds in read_json(out).items()}
     return times | {"peak memory": gigabytes(measured.peak_bytes)}
 

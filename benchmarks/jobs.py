@@ -11,9 +11,8 @@ from benchmarks.sides.predicting import SINGLE_TEXTS
 from embedgrid import load_vectors
 from embedgrid.runtime.threads import thread_count
 
-LOOP_TEXTS = 1_500
 GENSIM_ROWS = 20_000
-_NLTK_TEXTS = 10_000
+_LOOP_TEXTS = 1_500
 _SAME_ACCURACY = 0.005
 
 
@@ -35,7 +34,7 @@ def vectors(race: Race) -> None:
 
 
 def tfidf_vectors(race: Race) -> None:
-    sample = min(LOOP_TEXTS, len(race.texts))
+    sample = min(_LOOP_TEXTS, len(race.texts))
     ours = Side("pooling.embedgrid", {"weighting": "tfidf_per_token", "compared": sample})
     peer = Side("pooling.tutorial", {"sample": sample})
     method = f"GloVe vectors of {race.table_words:,} words; the loop timed on {sample:,} texts and scaled"
@@ -61,12 +60,11 @@ def ngrams(race: Race) -> None:
 
 
 def nltk(race: Race) -> None:
-    settings = {"sample": min(_NLTK_TEXTS, len(race.texts))}
-    ours, peer = Side("lemmas.embedgrid", settings), Side("lemmas.plain_loop", settings)
+    ours, peer = Side("lemmas.embedgrid"), Side("lemmas.plain_loop")
     race.run(ours, peer)
     same = ours["digests"] == peer["digests"]
     check = Check(same.all(), f"the same tokens in {same.sum():,} of {len(same):,} texts")
-    method = f"both sides on {len(same):,} texts"
+    method = "loading NLTK's data and starting our workers included"
     print_result("NLTK tokens and lemmas", "the plain loop", peer, ours, (2, 4), check, method)
 
 
@@ -88,14 +86,19 @@ def model(race: Race) -> None:
         return print_missing(job, "fastText")
     ours, peer = Side("classifying.embedgrid"), Side("classifying.fasttext", {"cores": thread_count()}, python)
     race.run(ours, peer)
-    method = "word pairs on both sides, ours NbSvmClassifier; labelling the test split included"
+    method = (
+        "word pairs on both sides: 5 epochs of 10 dimensions, and NbSvmClassifier; labelling the test split included"
+    )
     print_result(job, "fastText supervised", peer, ours, (2, 5), _as_accurate(ours, peer, 0), method)
 
 
 def cbow(race: Race) -> None:
-    ours, peer = Side("cbow.embedgrid"), Side("cbow.padded_batches")
-    race.run(ours, peer)
-    check, method = _as_accurate(ours, peer, _SAME_ACCURACY), "cleaning once and labelling the test split included"
+    ours = Side("cbow.embedgrid")
+    peers = [Side("cbow.padded_batches", {"threads": threads}) for threads in {1, thread_count()}]
+    race.run(ours, *peers)
+    peer = min(peers, key=lambda side: side.seconds)
+    method = "cleaning once and labelling the test split included; torch on one thread or all, whichever is faster"
+    check = _as_accurate(ours, peer, _SAME_ACCURACY)
     print_result("CBOW, 15 epochs", "padded batches in torch", peer, ours, (2, 4), check, method)
 
 

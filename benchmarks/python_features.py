@@ -1,4 +1,4 @@
-"""Time the Python features on one corpus: `python -m benchmarks.python_features TEXTS.parquet OUT.json [--large]`."""
+"""Time the Python features on one corpus, in a process that `benchmarks.features` starts."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -17,8 +17,6 @@ from embedgrid.pipeline.plan import read_yaml
 from embedgrid.runtime.folders import write_json
 from embedgrid.text.regex_tokenizer import RegexTokenizer
 from embedgrid.vectors.table import WordVectors
-
-_FOR_LARGE_CORPORA = ("tokenizer: regex", "tokenizer: cleaner", "weighting: sif", "TF-IDF of words and pairs")
 
 
 def features(rows: pl.DataFrame) -> Iterator[tuple[str, Callable[[], object]]]:
@@ -44,11 +42,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--large", action="store_true", help="only the features that take seconds on a large corpus")
+    parser.add_argument("skipped", nargs="*", help="leave out the features whose names hold one of these")
     options = parser.parse_args()
     seconds = {}
     for name, feature in features(pl.read_parquet(options.texts)):
-        if not options.large or name in _FOR_LARGE_CORPORA:
+        if not any(part in name for part in options.skipped):
             start = perf_counter()
             feature()
             seconds[name] = perf_counter() - start

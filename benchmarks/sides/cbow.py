@@ -2,7 +2,7 @@
 
 import string
 from collections import Counter
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -21,12 +21,13 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 def embedgrid(task: Task) -> Outputs:
     from embedgrid import CbowClassifier
 
-    sizes = {"dim": _DIM, "max_words": _WORDS, "max_tokens": _TOKENS, "batch_size": _BATCH}
-    steps = {"epochs": _EPOCHS, "min_steps": 0, "learning_rate": _RATE}
+    sizes: dict[str, Any] = {"dim": _DIM, "max_words": _WORDS, "max_tokens": _TOKENS, "batch_size": _BATCH}
+    steps: dict[str, Any] = {"epochs": _EPOCHS, "min_steps": 0, "learning_rate": _RATE}
     return fit_and_score(task, CbowClassifier(**sizes, **steps, tokenizer=Cleaner(), device="cpu"))
 
 
-def padded_batches(task: Task) -> Outputs:
+def padded_batches(task: Task, threads: int) -> Outputs:
+    torch.set_num_threads(threads)
     return fit_and_score(task, _PlainCbow())
 
 

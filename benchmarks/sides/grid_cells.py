@@ -3,6 +3,7 @@
 from itertools import product
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ EMBEDDINGS = ("word2vec", "glove", "fasttext")
 WEIGHTINGS = ("mean", "tfidf", "sif")
 CELLS = list(product(EMBEDDINGS, WEIGHTINGS))
 FOLDS = 10
-_TREES = {"n_estimators": 300, "max_depth": 5}
+_TREES: dict[str, Any] = {"n_estimators": 300, "max_depth": 5}
 
 
 def sampled_folds(cell: int, count: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""NLTK's tokens and WordNet's lemmas. Loading NLTK's data is on the clock, and so is starting our workers."""
+"""NLTK's tokens and WordNet's lemmas."""
 
 from zlib import crc32
 
@@ -7,18 +7,18 @@ import nltk
 from benchmarks.sides.task import Outputs, Task
 
 
-def embedgrid(task: Task, sample: int) -> Outputs:
+def embedgrid(task: Task) -> Outputs:
     from embedgrid.text.columns import text_column
     from embedgrid.text.nltk_tokenizer import NltkTokenizer
 
-    texts = task.texts()[:sample]
+    texts = task.texts()
     with task.timed():
         tokens = NltkTokenizer()(text_column(texts))
     return _digests(tokens.to_lists())
 
 
-def plain_loop(task: Task, sample: int) -> Outputs:
-    texts, lemmatize = task.texts()[:sample], nltk.WordNetLemmatizer().lemmatize
+def plain_loop(task: Task) -> Outputs:
+    texts, lemmatize = task.texts(), nltk.WordNetLemmatizer().lemmatize
     with task.timed():
         tokens = [[lemmatize(word) for word in nltk.word_tokenize(text.lower())] for text in texts]
     return _digests(tokens)

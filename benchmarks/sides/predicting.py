@@ -1,5 +1,6 @@
 """Labels from a fitted `word_ngrams+svm`: TF-IDF of words and word pairs, and a linear SVM. Fitting is not timed."""
 
+from functools import partial
 from statistics import median
 from timeit import timeit
 from typing import Any
@@ -27,7 +28,7 @@ def embedgrid(task: Task) -> Outputs:
     from embedgrid.text.regex_tokenizer import RegexTokenizer
 
     features = Ngrams(ngram_range=(1, 2), weighting="tfidf", sublinear_tf=True, min_df=2)
-    candidate, labels = Candidate(RegexTokenizer(), features, Svm(_COST)), task.labels()
+    candidate, labels = Candidate(RegexTokenizer(), features, Svm(C=_COST)), task.labels()
     encoded = features.index(Documents(text_column(task.texts()), candidate.tokenizer))
     fitted = candidate.fitted(encoded, Training(labels, 2, np.arange(len(labels)), 0))
     remove(task.folder / "model")
@@ -47,5 +48,5 @@ def _predict(task: Task, model: Any) -> Outputs:
     texts = task.texts("test")
     with task.timed():
         predicted = model.predict(texts)
-    single = median(timeit(lambda text=text: model.predict([text]), number=1) for text in texts[:SINGLE_TEXTS])
+    single = median(timeit(partial(model.predict, [text]), number=1) for text in texts[:SINGLE_TEXTS])
     return {"accuracy": task.accuracy(predicted.astype(int)), "single_seconds": single}
