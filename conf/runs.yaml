@@ -3,13 +3,10 @@ hydra:
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:
-    dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+    dir: ${hydra.runtime.cwd}/multirun/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}  # absolute, for other machines
   job:
     name: embedgrid
     chdir: false
   job_logging:
     root:
       level: WARNING
-  callbacks:
-    job_folders:
-      _target_: embedgrid.pipeline.sweep.JobFolders

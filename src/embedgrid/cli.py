@@ -82,6 +82,11 @@ def _parser() -> argparse.ArgumentParser:
     ui = command("ui", _ui, "open this study's runs in MLflow, on loopback")
     ui.add_argument("--port", type=int, default=5000)
 
+    cache = command("cache", _cache, "show this study's cache and your own, or prune them")
+    cache.add_argument("action", nargs="?", choices=("list", "prune"), default="list")
+    cache.add_argument("--user", action="store_true", help="also prune converted vectors and encoded texts")
+    cache.add_argument("--downloads", action="store_true", help="also prune downloads")
+
     stage = command("stage", _stage, "run one stage (dvc.yaml calls this)")
     stage.add_argument("name")
     stage.add_argument("arguments", nargs="*")
@@ -111,7 +116,12 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _run(arguments: list[str]) -> int:
-    from embedgrid.pipeline.sweep import run
+    if {"-h", "--help"} & set(arguments):
+        from embedgrid.pipeline.run_help import run_help
+
+        print(run_help())
+        return 0
+    from embedgrid.pipeline.run import run
 
     return run(arguments)
 
@@ -136,6 +146,15 @@ def _ui(options: argparse.Namespace) -> None:
     from embedgrid.reporting.mlflow_ui import serve
 
     serve(Path.cwd(), options.port)
+
+
+def _cache(options: argparse.Namespace) -> None:
+    from embedgrid.pipeline import pruning
+
+    if options.action == "prune":
+        pruning.prune(options.user, options.downloads)
+    else:
+        pruning.show()
 
 
 def _stage(options: argparse.Namespace) -> None:

@@ -2,77 +2,81 @@
 
 import os
 import shutil
-import traceback
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from embedgrid.pipeline.components import UnsuitedError
-from embedgrid.pipeline.composing import GROUPS, resolved
-from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.folders import read_json, replacing, write_json
-
-STATE = "state.json"
+from embedgrid.pipeline.cache import cached, entry
+from embedgrid.pipeline.composing import resolved
+from embedgrid.pipeline.naming import parts_name
+from embedgrid.runtime.folders import CHECKSUMS, file_digest, is_whole, read_json, replacing, write_json
 
 
-def job(config: DictConfig) -> float:
-    """Return the CV score, for sweepers that optimise. In a sweep, a failure is recorded and stops no other job."""
-    hydra = HydraConfig.get()
-    folder, choices = Path(hydra.runtime.output_dir), dict(hydra.runtime.choices)
-    state: dict[str, Any] = {"candidate": candidate_name(choices, list(hydra.overrides.task))}
-    try:
-        state |= {"state": "done", **_run(state["candidate"], resolved(config), choices, folder)}
-    except Exception as error:
-        if hydra.mode != RunMode.MULTIRUN:
-            raise
-        if not isinstance(error, InputError):
-            traceback.print_exc()
-        state |= {
-            "state": "skipped" if isinstance(error, UnsuitedError) else "failed",
-            "reason": str(error) or repr(error),
+@dataclass(frozen=True)
+class Job:
+    """A resolved config, and the file that each of its groups came from."""
+
+    config: dict[str, Any]
+    choices: dict[str, Any]
+
+    @classmethod
+    def of(cls, config: DictConfig, hydra: Any) -> Self:
+        return cls(resolved(config), dict(hydra.runtime.choices))
+
+    def specs(self) -> dict[str, Any]:
+        """Raises InputError for a bad setting, before any work."""
+        from embedgrid.pipeline import specs
+
+        return {
+            "cv": specs.cv_spec(self.config),
+            # Under a name that no override shapes, so that every sweep finds the same result in the cache.
+            "candidate": specs.candidate_spec(parts_name(self.choices), self.config, self.choices),
+            "dataset": specs.source_spec("dataset", self.config) | {"name": self.choices["dataset"]},
+            "tokenizer": specs.tokenizer_spec(self.config),
+            "embedding": self.config["embedding"] and specs.source_spec("embedding", self.config),
+            "code": {"code": specs.code_digest()},
         }
-    with replacing(folder / STATE) as draft:
-        write_json(draft, state)
-    return float(state.get("score", "nan"))
+
+    def run(self, name: str, folder: Path) -> dict[str, Any]:
+        """Put the result in `folder`. Returns its CV score, its corpus, and whether it was finished already."""
+        from embedgrid.pipeline import preparing, training
+
+        specs = self.specs()
+        inputs = {"corpus": cached(preparing.fetch, specs["dataset"])}
+        inputs["folds"] = cached(preparing.split, specs["cv"], corpus=inputs["corpus"])
+        inputs["tokens"] = cached(preparing.tokenise, specs["tokenizer"], corpus=inputs["corpus"])
+        inputs["features"] = cached(preparing.featurise, specs["code"], tokens=inputs["tokens"])
+        if specs["embedding"]:
+            inputs["vectors"] = cached(preparing.vectors, specs["embedding"], tokens=inputs["tokens"])
+        result = entry(training.train, specs["candidate"], **inputs)
+        if not (reused := is_whole(result)):
+            cached(training.train, specs["candidate"], **inputs)
+
+        fields = _hand_over(result, folder, name)
+        if "pca_search" in fields:
+            from embedgrid.reporting.pca_plot import draw_pca_search
+
+            draw_pca_search(fields["pca_search"], folder / "pca.png")
+        return {"score": fields[f"cv_{fields['metric']}"], "corpus": inputs["corpus"].as_posix(), "reused": reused}
 
 
-def candidate_name(choices: dict[str, Any], overrides: list[str]) -> str:
-    """As a plan would name the candidate, followed by any other overrides."""
-    given = {override.split("=")[0].lstrip("+~"): override.lstrip("+") for override in overrides}
-    features = choices["features"] if "features" in given and not choices["weighting"] else None
-    parts = [choices["embedding"], choices["weighting"], features, choices["model"]]
-    named = (set(GROUPS) - {"tokenizer"}) | {"device"}
-    rest = [text for key, text in given.items() if key not in named and key.split(".")[-1] not in ("path", "url")]
-    return " ".join(["+".join(part for part in parts if part), *rest])
-
-
-def _run(name: str, config: dict[str, Any], choices: dict[str, Any], folder: Path) -> dict[str, Any]:
-    from embedgrid.pipeline import preparing, specs, training
-    from embedgrid.pipeline.cache import cached
-
-    # Every spec is made first, so that a bad setting is refused before any work.
-    cv, candidate = specs.cv_spec(config), specs.candidate_spec(name, config, choices)
-    dataset = specs.source_spec("dataset", config) | {"name": choices["dataset"]}
-    embedding = config["embedding"] and specs.source_spec("embedding", config)
-
-    inputs = {"corpus": cached(preparing.fetch, dataset)}
-    inputs["folds"] = cached(preparing.split, cv, corpus=inputs["corpus"])
-    inputs["tokens"] = cached(preparing.tokenise, specs.tokenizer_spec(config), corpus=inputs["corpus"])
-    inputs["features"] = cached(preparing.featurise, {"code": specs.code_digest()}, tokens=inputs["tokens"])
-    if embedding:
-        inputs["vectors"] = cached(preparing.vectors, embedding, tokens=inputs["tokens"])
-    result = cached(training.train, candidate, **inputs)
-
-    shutil.copytree(result, folder, copy_function=_link_or_copy, dirs_exist_ok=True)
-    fields = read_json(result / "result.json")
-    if "pca_search" in fields:
-        from embedgrid.reporting.pca_plot import draw_pca_search
-
-        draw_pca_search(fields["pca_search"], folder / "pca.png")
-    return {"score": fields[f"cv_{fields['metric']}"], "corpus": inputs["corpus"].as_posix()}
+def _hand_over(result: Path, folder: Path, name: str) -> dict[str, Any]:
+    """result.json comes after the model, so a folder that has it is complete."""
+    (folder / "result.json").unlink(missing_ok=True)
+    shutil.copytree(
+        result,
+        folder,
+        ignore=lambda parent, _: ["result.json", CHECKSUMS] if Path(parent) == result else [],
+        copy_function=_link_or_copy,
+        dirs_exist_ok=True,
+    )
+    fields = read_json(result / "result.json") | {"candidate": name}
+    with replacing(folder / "result.json") as draft:
+        write_json(draft, fields)
+        write_json(folder / CHECKSUMS, read_json(result / CHECKSUMS) | {"result.json": file_digest(draft)})
+    return fields
 
 
 def _link_or_copy(source: str, target: str) -> None:

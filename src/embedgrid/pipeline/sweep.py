@@ -1,84 +1,91 @@
-"""`embedgrid run`: hand the arguments to Hydra, then sum up its jobs."""
+"""A sweep from start to end: its report, its MLflow runs, and the state of each job."""
 
-import os
-import shlex
-import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-import hydra
-from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
+from hydra.core.plugins import Plugins
 
-from embedgrid.pipeline.composing import open_study, short_errors
-from embedgrid.pipeline.job import STATE, job
-from embedgrid.runtime.folders import read_json
+from embedgrid.evaluation.results import Result, ranked
+from embedgrid.pipeline import unlogged
+from embedgrid.pipeline.pruning import using_cache
 
-
-class JobFolders(Callback):
-    """Notes where Hydra puts this run's jobs. conf/runs.yaml installs it."""
-
-    single: ClassVar[Path | None] = None
-    sweep: ClassVar[Path | None] = None
-
-    def on_run_start(self, config: DictConfig, **_: Any) -> None:
-        JobFolders.single = Path(config.hydra.run.dir)
-
-    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        JobFolders.sweep = Path(config.hydra.sweep.dir)
+if TYPE_CHECKING:
+    from embedgrid.pipeline.supervisor import Supervisor
+    from embedgrid.pipeline.tickets import Ticket
 
 
-def run(arguments: list[str]) -> int:
-    """Return the exit status."""
-    _, conf = open_study()
-    JobFolders.single = JobFolders.sweep = None
-    # Hydra's parser wants its flags before the overrides.
-    sys.argv = ["embedgrid run", *sorted(arguments, key=lambda argument: argument not in ("-m", "--multirun"))]
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # Makes Hydra raise errors rather than print them.
-    with short_errors():
-        hydra.main(str(conf), "config", version_base="1.3")(job)()
-    if JobFolders.sweep:
-        return _sum_up_sweep(JobFolders.sweep, shlex.join(["embedgrid", "run", *arguments]))
-    if JobFolders.single:
-        _sum_up_job(JobFolders.single)
-    return 0
+class Sweep:
+    def __init__(self, command: str) -> None:
+        self.command = command
+        self.status = 0
+        self._supervisor: Supervisor | None = None
+
+    @contextmanager
+    def supervising(self) -> Iterator[None]:
+        """If Hydra starts a sweep in this block, supervise it, and sum it up however it ends."""
+        plugins: Any = Plugins.instance()
+        make_launcher = plugins.instantiate_launcher
+
+        def supervise(hydra_context: Any, task_function: Any, config: Any) -> "Supervisor":
+            from embedgrid.pipeline.supervisor import Supervisor
+            from embedgrid.pipeline.worker import stop_worker
+
+            self._supervisor = Supervisor(make_launcher, hydra_context, config)
+            stack.enter_context(using_cache())
+            stack.callback(self._show_states)
+            stack.callback(stop_worker)
+            return self._supervisor
+
+        with ExitStack() as stack:
+            # Every sweeper gets its launcher here. Hydra's callbacks see no batch, and cannot refuse one.
+            plugins.instantiate_launcher = supervise
+            stack.callback(delattr, plugins, "instantiate_launcher")
+            try:
+                yield
+            except ValueError as error:
+                if "No trials are completed" not in str(error):  # Optuna's; the jobs' states say why.
+                    raise
+            finally:
+                done = [ticket for ticket in self._tickets() if ticket.state == "done"]
+                for ticket in done:
+                    unlogged.note(Path(ticket.folder))
+            if self._supervisor and done:
+                _report(done, self._supervisor.folder, self.command)
+
+    def _tickets(self) -> list["Ticket"]:
+        return self._supervisor.tickets() if self._supervisor else []
+
+    def _show_states(self) -> None:
+        if not (tickets := self._tickets()):
+            return
+        states = [ticket.state if ticket.has_ended else "stopped" for ticket in tickets]
+        width = max(len(ticket.name) for ticket in tickets)
+        print()
+        for ticket, state in zip(tickets, states, strict=True):
+            remark = "finished already; from the cache" if ticket.reused and state == "done" else ticket.reason
+            print(f"{ticket.number:>4}  {state:<7}  {ticket.name:<{width}}  {remark}".rstrip())
+        counts = Counter(states)
+        print("Jobs:", ", ".join(f"{count} {state}" for state, count in counts.items()), flush=True)
+        self.status = int(not counts["done"] or counts["done"] + counts["skipped"] < len(tickets))
 
 
-def _sum_up_job(folder: Path) -> None:
-    from embedgrid.evaluation.results import Result
-    from embedgrid.pipeline.publishing import track
-    from embedgrid.reporting.leaderboard import leaderboard_text
-
-    result = Result.load(folder)
-    track([result], {result.fields["fingerprint"]: list(folder.glob("*.png"))}, {})
-    print(f"\n{leaderboard_text([result])}\n\nModel:  {folder / 'model'}\nResult: {folder / 'result.json'}")
-
-
-def _sum_up_sweep(folder: Path, command: str) -> int:
-    from embedgrid.evaluation.results import Result, ranked
-    from embedgrid.pipeline.publishing import track
+def _report(done: list["Ticket"], folder: Path, command: str) -> None:
     from embedgrid.pipeline.summarising import report
     from embedgrid.reporting.leaderboard import leaderboard_text
 
-    paths = sorted(folder.rglob(STATE), key=lambda path: (len(str(path)), path))
-    states = {path.parent: read_json(path) for path in paths}
-    groups: dict[str, tuple[dict[str, Result], Path]] = {}
-    for job_folder, state in states.items():
-        if state["state"] == "done":
-            result = Result.load(job_folder)
-            key = result.fields["folds_fingerprint"] + result.fields["metric"]
-            groups.setdefault(key, ({}, Path(state["corpus"])))[0][result.fields["fingerprint"]] = result
-    sections = [(list(results.values()), corpus) for results, corpus in groups.values()]
-    if sections:
-        report(sections, folder, [command])
-        pages = {ranked(results)[0].fields["fingerprint"]: [folder / "report.html"] for results, _ in sections}
-        track([result for results, _ in sections for result in results], pages, {})
-        print(
-            "",
-            *(leaderboard_text(results) for results, _ in sections),
-            f"Report: {folder / 'report.html'}\n",
-            sep="\n\n",
-        )
-    for job_folder, state in states.items():
-        print(f"{job_folder.name:>4}  {state['state']:<7}  {state['candidate']}  {state.get('reason', '')}".rstrip())
-    return int(not sections or any(state["state"] == "failed" for state in states.values()))
+    # Only results with the same rows, folds and metric can be ranked together. Repeated settings count once.
+    groups: dict[tuple[str, str, str], dict[str, Result]] = defaultdict(dict)
+    for ticket in done:
+        result = Result.load(Path(ticket.folder))
+        group = groups[ticket.corpus, result.fields["folds_fingerprint"], result.metric]
+        group.setdefault(result.fields["fingerprint"], result)
+    sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
+    report(sections, folder, [command])
+    for results, _ in sections:
+        unlogged.note(ranked(results)[0].folder, folder / "report.html")
+        print(f"\n{leaderboard_text(results)}")
+    unlogged.log_noted()
+    print(f"\nReport: {folder / 'report.html'}")

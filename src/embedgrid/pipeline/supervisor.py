@@ -1,0 +1,114 @@
+"""Stands between Hydra's sweeper and its launcher: checks jobs before they start, and keeps failures apart."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hydra.core.utils import JobReturn, JobStatus
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from embedgrid.pipeline import engines
+from embedgrid.pipeline.components import component_class
+from embedgrid.pipeline.job import Job
+from embedgrid.pipeline.naming import candidate_name, settings_in
+from embedgrid.pipeline.tickets import Ticket, failure, unshared, work_on_ticket
+from embedgrid.runtime.errors import InputError
+
+Batch = Sequence[Sequence[str]]
+
+
+class Supervisor:
+    def __init__(self, make_launcher: Callable[..., Any], hydra_context: HydraContext, config: DictConfig) -> None:
+        engines.prepare(config.hydra)
+        self.config, self.loader = config, hydra_context.config_loader
+        self.folder = Path(config.hydra.sweep.dir).absolute()
+        self.is_search = config.hydra.runtime.choices["hydra/sweeper"] != "basic"
+        self.jobs = 0
+        self._names: Counter[tuple[str, str]] = Counter()
+        task = partial(work_on_ticket, Path.cwd(), self.folder)
+        self.launcher = make_launcher(hydra_context=hydra_context, task_function=task, config=config)
+
+    def launch(self, job_overrides: Batch, initial_job_idx: int) -> list[JobReturn]:
+        """A job that did not finish returns None, which Optuna records as a failed trial."""
+        tickets = self._tickets(job_overrides, initial_job_idx)
+        if not self.jobs:
+            self._refuse_if_hopeless(tickets)
+        for ticket in tickets:
+            ticket.save(self.folder)
+        self.jobs += len(tickets)
+        self._launch(job_overrides, initial_job_idx)
+        scores = [Ticket.load(self.folder, ticket.number).score for ticket in tickets]
+        return [JobReturn(status=JobStatus.COMPLETED, _return_value=score) for score in scores]
+
+    def tickets(self) -> list[Ticket]:
+        return [Ticket.load(self.folder, number) for number in range(self.jobs)]
+
+    def _tickets(self, batch: Batch, first: int) -> list[Ticket]:
+        configs = [self.loader.load_sweep_config(self.config, list(overrides)) for overrides in batch]
+        jobs = [Job.of(config, config.hydra) for config in configs]
+        checks = [self._check(job) for job in jobs]
+        threads = engines.threads_per_job(self.config.hydra, sum("state" not in check for check in checks))
+        names = self._name(jobs, batch, first)
+        return [Ticket(first + i, names[i], threads=threads, **check) for i, check in enumerate(checks)]
+
+    def _check(self, job: Job) -> dict[str, Any]:
+        if job.config["device"] == "cuda" and engines.threads_per_job(self.config.hydra, 1) is None:
+            job = replace(job, config=job.config | {"device": "auto"})  # A cluster's GPUs are on other machines.
+        try:
+            job.specs()
+        except (InputError, OSError) as error:
+            return failure(error)
+        libraries = [component_class(group, job.config[group]).library for group in ("model", "features")]
+        return {"library": libraries[0] or libraries[1]}
+
+    def _name(self, jobs: list[Job], batch: Batch, first: int) -> list[str]:
+        """By the settings that tell the jobs apart, or else by number."""
+        settings = [settings_in(overrides) for overrides in batch]
+        swept = {key for key in settings[0] if len({each.get(key) for each in settings}) > 1 and not self.is_search}
+        keys = [
+            (job.choices["dataset"], candidate_name(job.choices, each, swept))
+            for job, each in zip(jobs, settings, strict=True)
+        ]
+        self._names.update(keys)
+        return [
+            f"{key[1]} #{number}" if self.is_search or self._names[key] > 1 else key[1]
+            for number, key in enumerate(keys, first)
+        ]
+
+    def _refuse_if_hopeless(self, tickets: list[Ticket]) -> None:
+        if not all(ticket.has_ended for ticket in tickets):
+            return
+        reasons = [ticket.reason for ticket in sorted(tickets, key=lambda ticket: ticket.state != "failed")]
+        # With more jobs to come, only a fault in the settings that they all share is final.
+        has_more = self.is_search or self.config.hydra.sweeper.max_batch_size
+        if not has_more or self._check(Job.of(self.config, self.config.hydra)).get("reason") in reasons:
+            raise InputError(reasons[0])
+
+    def _launch(self, batch: Batch, first: int) -> None:
+        numbers = range(first, first + len(batch))
+        try:
+            returns = self.launcher.launch(batch, initial_job_idx=first)
+        except Exception as error:  # Each engine has its own errors, and gives up the whole batch with them.
+            tickets = [Ticket.load(self.folder, number) for number in numbers]
+            if not first and not any(ticket.folder for ticket in tickets):
+                raise InputError(f"the launcher could not start any job: {failure(error)['reason'][-300:]}") from None
+            if len(batch) == 1:
+                return self._settle(first, error)
+            for ticket, overrides in zip(tickets, batch, strict=True):
+                if not Ticket.load(self.folder, ticket.number).has_ended:
+                    self._launch([overrides], ticket.number)
+            return
+        for number, returned in zip(numbers, returns, strict=True):
+            self._settle(number, returned._return_value if returned.status == JobStatus.FAILED else None)
+
+    def _settle(self, number: int, error: Exception | None) -> None:
+        """Record the failures that a job could not write down itself."""
+        ticket = Ticket.load(self.folder, number)
+        if ticket.state == "done" and not Path(ticket.corpus).is_dir():
+            replace(ticket, score=None, **failure(unshared("its node", Path.cwd()))).save(self.folder)
+        elif error and not ticket.has_ended:
+            replace(ticket, **failure(error)).save(self.folder)

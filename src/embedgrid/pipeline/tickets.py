@@ -1,0 +1,90 @@
+"""A sweep's job as a file: the sweep writes it, and the machine that gets the job fills in how it ended."""
+
+import socket
+import traceback
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from embedgrid.pipeline.components import UnsuitedError
+from embedgrid.pipeline.job import Job
+from embedgrid.pipeline.worker import in_worker
+from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.folders import read_json, replacing, write_json
+from embedgrid.runtime.threads import thread_count
+
+
+@dataclass(frozen=True)
+class Ticket:
+    number: int
+    name: str = ""
+    state: str = "waiting"  # Then running; then done, skipped or failed.
+    reason: str = ""
+    threads: int | None = None  # None leaves the share to the machine that runs the job.
+    library: str | None = None
+    folder: str = ""
+    corpus: str = ""
+    score: float | None = None
+    reused: bool = False
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state not in ("waiting", "running")
+
+    @classmethod
+    def load(cls, sweep: Path, number: int) -> Self:
+        return cls(**read_json(_path(sweep, number)))
+
+    def save(self, sweep: Path) -> None:
+        with replacing(_path(sweep, self.number)) as draft:
+            write_json(draft, asdict(self))
+
+
+def failure(error: Exception) -> dict[str, Any]:
+    """The fields of a ticket whose job raised `error`."""
+    reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return {"state": "skipped" if isinstance(error, UnsuitedError) else "failed", "reason": " ".join(reason.split())}
+
+
+def unshared(machine: str, folder: Path) -> InputError:
+    return InputError(f"{machine} does not share {folder}; put the study on storage that all nodes mount at one path")
+
+
+def work_on_ticket(study: Path, sweep: Path, config: DictConfig) -> None:
+    """What a launcher calls for each job, on whichever machine it chooses."""
+    hydra = HydraConfig.get()
+    path = _path(sweep, hydra.job.num)
+    if not path.is_file():
+        raise unshared(f"the node {socket.gethostname()}", sweep)
+    with FileLock(path.with_suffix(".lock")):  # A job that was launched again may find its first copy still at work.
+        ticket = Ticket.load(sweep, hydra.job.num)
+        if ticket.has_ended:
+            return
+        folder = sweep / str(hydra.sweep.subdir)
+        threads = ticket.threads or thread_count()
+        ticket = replace(ticket, state="running", folder=str(folder), threads=threads)
+        ticket.save(sweep)
+        work = partial(_attempt, Job.of(config, hydra), ticket.name, folder)
+        try:
+            ending = in_worker(work, study, threads, ticket.library)
+        except InputError as error:
+            ending = failure(error)
+        replace(ticket, **ending).save(sweep)
+
+
+def _attempt(job: Job, name: str, folder: Path) -> dict[str, Any]:
+    try:
+        return {"state": "done", **job.run(name, folder)}
+    except Exception as error:
+        if not isinstance(error, InputError | OSError):
+            traceback.print_exc()
+        return failure(error)
+
+
+def _path(sweep: Path, number: int) -> Path:
+    return sweep / ".jobs" / f"{number}.json"
