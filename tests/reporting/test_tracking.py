@@ -126,7 +126,7 @@ def assert_whole(study, report="first report"):
     assert model.status == "READY"
     assert [output.model_id for output in winner.outputs.model_outputs] == [model.model_id]
     assert read(f"{model.artifact_location}/model.json") == "weights"
-    assert [file.path for file in list_artifacts(model.artifact_location)] == ["model.json"]
+    assert [Path(file.path).name for file in list_artifacts(model.artifact_location)] == ["model.json"]
 
 
 def test_a_run_holds_the_result(study, capfd):

@@ -18,7 +18,7 @@ from embedgrid.text.documents import Documents
 Fitted = TypeVar("Fitted")
 
 # Each running fold holds its own weighted copy of the counts, so together they may hold no more entries than this.
-_MAX_ENTRIES_AT_ONCE = 1_000_000_000
+_MAX_ENTRIES_AT_ONCE = 1_200_000_000
 
 
 @dataclass(frozen=True)
