@@ -44,8 +44,9 @@ def measure(*command: object, folder: Path = ROOT, cache: Path | None = None) ->
 
 
 def _peak_memory(process: psutil.Process, finished: Event) -> int:
-    peak = 0
-    while not finished.wait(_MEMORY_INTERVAL):
+    peak, interval = 0, _MEMORY_INTERVAL / 8
+    while not finished.wait(interval):
+        interval = min(1.5 * interval, _MEMORY_INTERVAL)  # Often at first, for commands that end at once.
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
     return peak
