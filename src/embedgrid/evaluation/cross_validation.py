@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (threadpoolctl limits only the libraries that are loaded)
-from threadpoolctl import threadpool_limits
 
 from embedgrid.models.base import Training
 from embedgrid.models.blend import Blend
 from embedgrid.models.candidate import Candidate
 from embedgrid.runtime.progress import progress
-from embedgrid.runtime.threads import map_in_threads
+from embedgrid.runtime.threads import map_in_threads, one_blas_thread
 from embedgrid.text.documents import Documents
 
 Fitted = TypeVar("Fitted")
@@ -69,8 +68,3 @@ def cross_validate_blend(members: list[np.ndarray], training: Training, folds: n
         begun = perf_counter()
         blend = Blend.fit(members, training)
     return Validated(blend, scores, perf_counter() - begun, perf_counter() - start)
-
-
-def one_blas_thread() -> Any:
-    """Folds have the cores, and BLAS rounds differently with each number of threads."""
-    return threadpool_limits(1, "blas")

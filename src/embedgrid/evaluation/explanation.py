@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from embedgrid.evaluation.cross_validation import one_blas_thread
 from embedgrid.features.frequencies import document_frequencies
 from embedgrid.models.base import Training
 from embedgrid.models.candidate import Candidate
 from embedgrid.models.metrics import score
 from embedgrid.models.text_model import TextModel
 from embedgrid.runtime.progress import progress
-from embedgrid.runtime.threads import map_in_threads
+from embedgrid.runtime.threads import map_in_threads, one_blas_thread
 from embedgrid.text.documents import Documents
 
 _WORDS_TRIED = 5_000

@@ -14,6 +14,7 @@ from embedgrid.features.frequencies import (
 )
 from embedgrid.runtime.settings import require_choice, require_count, require_positive
 from embedgrid.runtime.stored import Stored
+from embedgrid.runtime.threads import map_in_threads, one_blas_thread
 from embedgrid.text.blocks import reciprocal, row_sums, sparse_rows
 
 
@@ -132,9 +133,8 @@ WEIGHTINGS: dict[str, type[Mean]] = {
 
 def _singular_directions(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The first right singular vectors of the uncentred matrix, and their squared singular values."""
-    gram = np.zeros((matrix.shape[1],) * 2)
-    for start in range(0, len(matrix), 4096):
-        block = matrix[start : start + 4096]
-        gram += block.T @ block
-    energies, directions = np.linalg.eigh(gram)
+    blocks = [matrix[start : start + 4096] for start in range(0, len(matrix), 4096)]
+    with one_blas_thread():
+        gram = sum(map_in_threads(lambda block: block.T @ block, blocks), np.zeros((matrix.shape[1],) * 2))
+        energies, directions = np.linalg.eigh(gram)
     return directions.T[::-1][:count].astype(np.float32, order="C"), energies[::-1][:count].clip(0)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from threading import current_thread
 from typing import TypeVar
 
@@ -32,3 +33,10 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], most: 
         yield from pool.map(work, items)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Our own threads have the cores, and BLAS rounds differently with each number of threads."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")

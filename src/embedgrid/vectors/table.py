@@ -67,8 +67,8 @@ class WordVectors:
         """Each word's vector, and whether it has one: as typed, in another case, or from subwords. Else zeros."""
         rows = find_rows(self._index, words)
         found = rows != ABSENT
-        vectors = np.zeros((len(words), self.dim), FLOAT)
-        vectors[found] = self.matrix[rows[found]]
+        vectors = self.matrix.take(rows, axis=0, mode="clip") if len(self) else np.empty((len(rows), self.dim), FLOAT)
+        vectors[~found] = 0
         if self.subwords is not None and not found.all():
             absent = (~found).nonzero()[0]
             sums, counts = self.subwords.sums([words[place] for place in absent.tolist()])

@@ -13,7 +13,7 @@ import numpy as np
 
 from embedgrid.runtime.progress import progress
 from embedgrid.runtime.settings import require_positive
-from embedgrid.runtime.threads import map_in_threads
+from embedgrid.runtime.threads import map_in_threads, one_blas_thread
 from embedgrid.text.tokens import Tokens
 from embedgrid.vectors.table import WordVectors
 from embedgrid.vectors.training.local import LocalSource
@@ -39,14 +39,12 @@ class LocalGlove(LocalSource):
         require_positive("ridge", self.ridge)
 
     def _train(self, tokens: Tokens, ids: np.ndarray, counts: np.ndarray, seed: int) -> WordVectors:
-        from threadpoolctl import threadpool_limits
-
         from embedgrid.vectors.training.cooccurrence import count_cooccurrences
 
         pairs = count_cooccurrences(tokens, ids, self.window)
         # The last column holds the biases.
         sides = [np.random.default_rng(seed).normal(0, 0.1, (len(ids), self.dim + 1)).astype(np.float32)]
-        with threadpool_limits(1):  # A threaded BLAS rounds differently for each number of cores.
+        with one_blas_thread():
             for _ in progress(range(2 * self.epochs), "Training GloVe"):
                 sides = [sides[-1], self._fit_side(pairs, sides[-1])]
         return WordVectors([tokens.words[id_] for id_ in ids], (sides[0] + sides[1])[:, :-1])
