@@ -1,10 +1,11 @@
 # @package _global_
-# Optuna searches XGBoost's settings for the best CV score. Run it with -m; it needs the optuna extra.
+# Optuna searches XGBoost's settings for the best CV score. It needs the optuna extra.
 defaults:
   - override /model: xgboost
   - override /hydra/sweeper: optuna
 
 hydra:
+  mode: MULTIRUN
   sweeper:
     direction: maximize
     n_trials: 30

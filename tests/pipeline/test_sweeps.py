@@ -13,7 +13,6 @@ from pathlib import Path
 import psutil
 import pytest
 from filelock import FileLock
-from hydra.errors import MissingConfigException
 from omegaconf import OmegaConf
 from studies import environment, make_study, run, tickets, write_table
 from sweeps import last_sweep, logged, outcomes, states, sweep
@@ -87,9 +86,10 @@ def test_a_worker_is_kept_until_it_dies_or_the_library_changes(tmp_path):
         stop_worker()
 
 
-def test_a_missing_extra_names_its_install_command():
-    with pytest.raises(InputError, match=r"pip install 'embedgrid\[slurm\]'"), engines.naming_extras():
-        raise MissingConfigException("not found", "hydra/launcher/submitit_slurm", ["basic"])
+def test_a_missing_extra_names_its_install_command(tmp_path):
+    without_plugins = "import hydra_plugins; hydra_plugins.__path__ = []; from embedgrid.cli import main; main()"
+    output = run(tmp_path, sys.executable, "-c", without_plugins, "run", "-m", "hydra/launcher=ray", fails=True)
+    assert output == "embedgrid: hydra/launcher/ray needs an extra: pip install 'embedgrid[ray]'\n"
 
 
 def test_help_lists_the_choices_without_loading_hydra(tmp_path):

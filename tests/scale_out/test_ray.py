@@ -22,6 +22,19 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux" or not find_spec("ray"), reason="needs Linux and the ray extra"),
 ]
 
+# `ray start` adds a second node only with Ray's loopback setting off.
+TWO_NODES = """
+import os, signal, sys
+from ray.cluster_utils import Cluster
+
+del os.environ["RAY_ADDRESS"]
+node = {"num_cpus": 1, "object_store_memory": 80_000_000, "node_ip_address": "127.0.0.1"}
+cluster = Cluster(True, head_node_args={"gcs_server_port": int(sys.argv[1]), "include_dashboard": False, **node})
+cluster.add_node(**node)
+print("both nodes are up")
+signal.pause()
+"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -68,14 +81,8 @@ def cluster():
             "RAY_ADDRESS": f"127.0.0.1:{port}",
             "PYTHONUNBUFFERED": "1",
         }
-        start = "ray start --block --num-cpus=1 --object-store-memory=80000000 --node-ip-address=127.0.0.1"
-        roles = {
-            "head": f"--head --port={port} --include-dashboard=false --disable-usage-stats",
-            "second": f"--address=127.0.0.1:{port}",
-        }
-        for name, role in roles.items():
-            command = f"{start} {role} --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0".split()
-            stack.enter_context(serving(home / name, command, lambda log: b"--block" in log, env))
+        command = [sys.executable, "-c", TWO_NODES, str(port)]
+        stack.enter_context(serving(home / "nodes", command, lambda log: b"both nodes are up" in log, env))
         yield env
 
 
@@ -118,3 +125,10 @@ def test_nodes_that_do_not_share_the_study_say_so(study, cluster):
 
     assert [(state, "does not share" in reason) for state, _, reason in states(output)] == [("failed", True)] * 2
     assert "Traceback" not in output
+
+
+def test_a_node_that_cannot_make_the_folder_says_so(study, cluster):
+    (Path(cluster["HOME"]) / "nodes/blocked").touch()
+    local = "hydra.sweep.dir=/proc/self/cwd/blocked/sweep"
+    output = sweep(study, "model=svm", "hydra/launcher=ray", local, env=cluster, fails=True)
+    assert "does not share" in output.splitlines()[-1]

@@ -95,7 +95,7 @@ class Supervisor:
         except Exception as error:  # Each engine has its own errors, and gives up the whole batch with them.
             tickets = [Ticket.load(self.folder, number) for number in numbers]
             if not first and not any(ticket.folder for ticket in tickets):
-                raise InputError(f"the launcher could not start any job: {failure(error)['reason'][-300:]}") from None
+                raise self._explain_no_start(error) from None
             if len(batch) == 1:
                 return self._settle(first, error)
             for ticket, overrides in zip(tickets, batch, strict=True):
@@ -104,6 +104,12 @@ class Supervisor:
             return
         for number, returned in zip(numbers, returns, strict=True):
             self._settle(number, returned._return_value if returned.status == JobStatus.FAILED else None)
+
+    def _explain_no_start(self, error: Exception) -> InputError:
+        cause = getattr(error, "cause", None)  # What Ray's task raised: Hydra makes a job's folder before it calls us.
+        if isinstance(cause, OSError):
+            return unshared(f"a node ({cause.strerror})", self.folder)
+        return InputError(f"the launcher could not start any job: {failure(error)['reason'][-300:]}")
 
     def _settle(self, number: int, error: Exception | None) -> None:
         """Record the failures that a job could not write down itself."""
