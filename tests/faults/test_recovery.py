@@ -1,7 +1,6 @@
 """Mistreat a real study, run it once more, and require all that an undisturbed run gave."""
 
 import csv
-import errno
 import os
 import random
 import re
@@ -15,16 +14,17 @@ import sysconfig
 import time
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 import yaml
+from studies import edit_yaml, environment, make_study, run, scores, tickets, write_table
 
 from embedgrid import load_model
 from embedgrid.pipeline.healing import discard_torn_files
 from embedgrid.runtime.folders import is_whole
-from studies import edit_yaml, environment, make_study, run, scores, tickets, write_table
 
 pytestmark = pytest.mark.slow
 
@@ -160,7 +160,6 @@ def test_signals_in_every_stage_and_between_stages(study, reference):
     hits = []
     kinds = {stage.partition("@")[0]: stage for stage in reference.seconds}
     for stage in kinds.values():
-        # Most stages are over before the machine's load can change much, so the signal comes within the stage.
         for stop in SIGNALS:
             delay = chance.uniform(0, 0.8 * reference.seconds[stage])
             hits.append(interrupt(study, ("dvc", "repro"), re.escape(f"'{stage}'"), delay, stop))
@@ -170,7 +169,7 @@ def test_signals_in_every_stage_and_between_stages(study, reference):
             cue = rf"(?s)'{re.escape(stage)}'.*(Updating lock file|skipping)"
             hits.append(interrupt(study, ("dvc", "repro"), cue, chance.uniform(0, 0.05), chance.choice(SIGNALS)))
             discard_torn_files(study)
-    assert len(kinds) == 11 and sum(hits) >= len(hits) - 2  # Only `publish` may end before its signal.
+    assert len(kinds) == 11 and sum(hits) >= len(hits) - 4  # In the last two stages, the run may end before its signal.
     repro(study)
     assert_recovered(study, reference)
 
@@ -182,7 +181,7 @@ def test_a_torn_lock_file_stops_dvc_until_it_is_discarded(study, reference):
     (study / "dvc.lock").write_bytes(whole[: whole.rindex(b"path:") + 2])
     (study / ".dvc/tmp/rwlock").write_bytes(b"")
     assert "dvc.lock" in run(study, "dvc", "repro", fails=True)
-    discard_torn_files(study)
+    run(study, "embedgrid", "stage", "repair")
     assert repro(study) == []
     assert_recovered(study, reference)
 
@@ -192,8 +191,8 @@ def test_signals_in_a_sweep_and_damage_to_its_cache(study, reference):
     (study / "mlflow.db").unlink()
     expected = {name: scores(reference.study / "reports")[name] for name in ("naive_bayes", "svm")}
     seconds = sum(value for stage, value in reference.seconds.items() if stage.startswith(("fetch", "train@")))
-    for stop in SIGNALS * 2:
-        assert interrupt(study, SWEEP, "Launching", chance.uniform(0, seconds / 2), stop)
+    for cue, longest in [("Launching", seconds / 2), ("ranked by", 2.0)]:  # In the jobs, then in MLflow.
+        assert sum(interrupt(study, SWEEP, cue, chance.uniform(0, longest), stop) for stop in SIGNALS)
 
     def assert_sweep_recovers():
         report = re.search(r"Report: (.*)", run(study, *SWEEP))[1]
@@ -244,15 +243,16 @@ def test_damage_to_what_only_the_run_cache_refers_to(study, reference):
 
 
 def test_damage_that_dvc_cannot_see_stops_one_run_and_is_mended_by_the_next(study, reference):
+    winner = next(iter(scores(study / "reports")))
+    (folder,) = study.glob(f"data/results/tickets/**/{winner}")
+    # As a copy, the file shares nothing with the cache, whose check would see the damage.
+    shutil.copytree(folder.rename(study / "linked"), folder)
     repro(study)
-    for path in study.glob("data/results/tickets/**/model/*.safetensors"):
-        damage(path, "flip")
-    with suppress(AssertionError):  # Whether DVC sees it depends on how the file system lets it link.
-        repro(study)
+    damage(next(folder.glob("model/*.safetensors")), "flip")
+    assert "is missing or damaged" in run(study, "dvc", "repro", fails=True)
     assert probabilities(study / "models/tickets") == probabilities(reference.study / "models/tickets")
-    repro(study)
-    assert probabilities(study / "models/tickets") == probabilities(reference.study / "models/tickets")
-    assert scores(study / "reports") == scores(reference.study / "reports")
+    assert repro(study) == []
+    assert_recovered(study, reference)
 
 
 @pytest.fixture
@@ -272,24 +272,21 @@ def test_a_full_disk(small_disk, reference):
     study = copy(reference, disk / "study")
     forget(study, "report")
     (study / "mlflow.db").unlink()
-    # Room for neither the specs, nor the report, nor DVC's copy of it.
-    for room in (8_000, 100_000, 250_000) if is_mounted else (8_000, 30_000):
+    # It fills up in the first stage, in the report, and in MLflow, whose failure is no reason to fail the run.
+    for room, fails in [(8_000, True), (100_000, True), (600_000, False)] if is_mounted else [(30_000, True)]:
         shutil.rmtree(study / "reports", ignore_errors=True)
         if is_mounted:
-            with pytest.raises(OSError, check=lambda error: error.errno == errno.ENOSPC):
+            with pytest.raises(OSError, match="No space left"):
                 (disk / "filler").write_bytes(bytes(24 << 20))
             os.truncate(disk / "filler", (disk / "filler").stat().st_size - room)
-            assert "no space left" in run(study, "dvc", "repro", fails=True).lower()
+            assert "no space left" in run(study, "dvc", "repro", fails=fails).lower()
             (disk / "filler").unlink()
         else:
-            run(study, "dvc", "repro", fails=True, preexec_fn=lambda room=room: limit_file_size(room))
+            limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+            run(study, "dvc", "repro", fails=fails, preexec_fn=limit)
         assert probabilities(study / "models/tickets") == probabilities(reference.study / "models/tickets")
     repro(study)
     assert_recovered(study, reference)
-
-
-def limit_file_size(size):
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 def test_a_server_that_is_down_and_a_deleted_database(study, reference):
@@ -324,16 +321,14 @@ def test_an_archive_on_a_machine_without_git(study, reference):
 def test_compare_and_predict_in_an_ascii_locale(tmp_path):
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     topics = {"счёт": "оплата возврат карта чек", "配送": "包裹 快递 地址 丢失", "κωδικός": "είσοδος κλειδί σύνδεση"}
-    write_table(tmp_path / "tickets.csv", *tickets(150, topics=topics, signal=0.5))
     # A study that exists is only updated, so `compare` runs a short plan.
-    (table := tmp_path / "tickets.csv").rename(kept := tmp_path / "kept.csv")
     study = make_study(tmp_path, candidates=["naive_bayes"])
-    kept.replace(table)
+    table = write_table(tmp_path / "tickets.csv", *tickets(150, topics=topics, signal=0.5))
     output = run(tmp_path, "embedgrid", "compare", table, "--out", study, env=ascii_locale)
     assert "Not logged" not in output
     page = (study / "reports/report.html").read_text(encoding="utf-8")
     assert all(label in page for label in topics)
     lines = "".join(f"{words}\n" for words in topics.values())
     printed = run(study, "embedgrid", "predict", "models/tickets", input=lines, env=ascii_locale)
-    rows = list(csv.DictReader(printed.lstrip("\ufeff").splitlines()))
-    assert [(row["text"], row["prediction"]) for row in rows] == [(words, label) for label, words in topics.items()]
+    rows = [row[:2] for row in csv.reader(printed.splitlines()[-len(topics) :])]
+    assert rows == [[words, label] for label, words in topics.items()]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from embedgrid.pipeline import layout, preparing
-from embedgrid.pipeline.healing import heal_cache, require_whole
+from embedgrid.pipeline.healing import discard_torn_files, heal_cache, require_whole
 from embedgrid.pipeline.layout import result_folder, stage_folder
 from embedgrid.runtime.folders import read_json, sealed_folder
 
@@ -77,9 +77,14 @@ def publish() -> None:
     heal_cache()  # Read this run's new objects now, so that the next run need not.
 
 
+def repair() -> None:
+    """Not in dvc.yaml: it is for when DVC will not start."""
+    discard_torn_files(Path())
+
+
 STAGES: dict[str, Callable[..., None]] = {
     stage.__name__: stage
-    for stage in (configure, fetch, split, tokenise, featurise, vectors, train, blend, report, publish)
+    for stage in (configure, fetch, split, tokenise, featurise, vectors, train, blend, report, publish, repair)
 }
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+from collections.abc import Callable
 from configparser import ConfigParser
 from contextlib import suppress
 from pathlib import Path
@@ -32,6 +33,9 @@ def heal_cache() -> None:
             else:
                 path.unlink()
                 print(f"Discarded {path}, which was damaged; it is made again when needed.", file=sys.stderr)
+    for folder in cache.glob("runs/??/*"):
+        with suppress(OSError):
+            folder.rmdir()  # Only an empty one goes: it would crash DVC at that stage, on every run.
     if checked != before:
         # A full disk or another user's cache only means that the files are read again.
         with suppress(OSError), replacing(cache / _CHECKED) as draft:
@@ -52,7 +56,7 @@ def discard_torn_files(study: Path) -> None:
     from dvc.schema import COMPILED_LOCKFILE_SCHEMA
     from voluptuous import Invalid
 
-    readers = {
+    readers: dict[str, Callable[[bytes], object]] = {
         "dvc.lock": lambda content: COMPILED_LOCKFILE_SCHEMA(yaml.safe_load(content)),
         ".dvc/tmp/rwlock": json.loads,
     }
