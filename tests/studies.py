@@ -59,7 +59,7 @@ def run(folder, *command, fails=False, env=None, **options):
     return done.stdout
 
 
-def edit_yaml(path, **changes):
+def edit_yaml(path, /, **changes):
     path.write_text(yaml.safe_dump(yaml.safe_load(path.read_bytes()) | changes, sort_keys=False), encoding="utf-8")
 
 
