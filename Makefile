@@ -14,6 +14,7 @@ install-all: .venv/installed-all
 
 run: install
 	@test -e .git || $(ACTIVE) dvc config --local core.no_scm true
+	@$(ACTIVE) embedgrid stage repair
 	$(ACTIVE) dvc repro
 
 plan:

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from embedgrid.pipeline import layout
+from embedgrid.pipeline.healing import discard_torn_files
 from embedgrid.pipeline.new_study import create_study
 from embedgrid.pipeline.plan import Plan, read_yaml
 from embedgrid.runtime.errors import InputError
@@ -118,6 +119,7 @@ def _unescaped(value: Any) -> Any:
 
 
 def _reproduce(study: Path) -> int:
+    discard_torn_files(study)
     # The stages call `embedgrid` from PATH, and this environment may not be activated.
     path = os.pathsep.join(
         [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent.resolve()), os.environ.get("PATH", "")]

@@ -13,6 +13,7 @@ from threading import Thread
 from typing import Any
 
 from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.threads import let_ctrl_c_end_waits
 
 # Arrow, XGBoost, torch and our own pools follow the first.
 _THREAD_LIMITS = (
@@ -41,8 +42,7 @@ def in_worker(work: Callable[[], Any], folder: Path, threads: int, library: str 
             stdout=subprocess.PIPE,
         )
     worker = _running[key]
-    if hasattr(signal, "siginterrupt"):
-        signal.siginterrupt(signal.SIGINT, True)  # Importing Polars makes a blocked read sleep through Ctrl-C.
+    let_ctrl_c_end_waits()
     try:
         pickle.dump(work, worker.stdin)
         worker.stdin.flush()

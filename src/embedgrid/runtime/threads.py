@@ -1,6 +1,7 @@
 """Work shared out over the cores that this process may use."""
 
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -28,11 +29,18 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], most: 
     if workers < 2 or thread_count() == 1 or current_thread().name.startswith(_WORKER_NAME):
         yield from map(work, items)
         return
+    let_ctrl_c_end_waits()
     pool = ThreadPoolExecutor(min(workers, thread_count()), thread_name_prefix=_WORKER_NAME)
     try:
         yield from pool.map(work, items)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def let_ctrl_c_end_waits() -> None:
+    """Importing Polars makes a blocked wait resume after Ctrl-C, which would then go unheard."""
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

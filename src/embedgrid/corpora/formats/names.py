@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 TEXT_NAMES = frozenset(
     """text texts body message content review comment comments description tweet sentence document utterance feedback
-    post question headline sms texte texto testo tekst nachricht текст 文本""".split()  # noqa: SIM905
+    post question headline sms texte texto testo tekst nachricht текст 文本""".split()
 )
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 LIKELY_LABEL_NAMES = frozenset(
     """category sentiment intent topic tag polarity emotion classification y
-    catégorie categoría categoria kategorie klasse classe étiquette etiqueta категория 标签""".split()  # noqa: SIM905
+    catégorie categoría categoria kategorie klasse classe étiquette etiqueta категория 标签""".split()
 )
 
 
