@@ -89,7 +89,7 @@ def test_a_worker_is_kept_until_it_dies_or_the_library_changes(tmp_path):
 def test_a_missing_extra_names_its_install_command(tmp_path):
     without_plugins = "import hydra_plugins; hydra_plugins.__path__ = []; from embedgrid.cli import main; main()"
     output = run(tmp_path, sys.executable, "-c", without_plugins, "run", "-m", "hydra/launcher=ray", fails=True)
-    assert output == "embedgrid: hydra/launcher/ray needs an extra: pip install 'embedgrid[ray]'\n"
+    assert output == "embedgrid: hydra/launcher/ray needs an extra: in the checkout, pip install '.[ray]'\n"
 
 
 def test_help_lists_the_choices_without_loading_hydra(tmp_path):

@@ -24,7 +24,9 @@ def naming_extras() -> Iterator[None]:
         yield
     except MissingConfigException as error:
         if extra := _EXTRAS.get(str(error.missing_cfg_file)):
-            raise InputError(f"{error.missing_cfg_file} needs an extra: pip install 'embedgrid[{extra}]'") from None
+            raise InputError(
+                f"{error.missing_cfg_file} needs an extra: in the checkout, pip install '.[{extra}]'"
+            ) from None
         raise
 
 
