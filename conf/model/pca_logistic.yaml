@@ -6,4 +6,4 @@ _target_: embedgrid.models.pca_logistic.PcaLogistic
 components: [4, 8, 16, 32, 64, 128]
 search_folds: 3
 max_iter: 10000
-tol: 0.1
+tol: 0.1  # on the gradient of the summed loss

@@ -56,6 +56,7 @@ def test_imdb_pca_draws_its_plots(recipe):
     result, folder = recipe(
         "imdb_pca", "dataset=sample", "dataset.train_rows=1500", "embedding=glove_local", "cv.folds=2"
     )
+    assert result["cv_accuracy"] > 0.65
     search = result["pca_search"]
     assert search["chosen"] == search["components"][search["accuracy"].index(max(search["accuracy"]))]
     assert (folder / "pca.png").read_bytes().startswith(b"\x89PNG")

@@ -45,9 +45,9 @@ class PcaLogistic(Model):
             raise InputError("pca_logistic's search met a fold with only one class; add rows, or use model=logistic")
         most = min(matrix.shape[1], len(folds) - int(np.bincount(folds).max()))
         sizes = sorted({min(int(size), most) for size in positive_values("components", self.components)})
-        steps = make_pipeline(
-            PCA(svd_solver="covariance_eigh"), LogisticRegression(max_iter=self.max_iter, tol=self.tol)
-        )
+        # `tol` is for the summed loss. scikit-learn's is a mean, on which the recipe's 0.1 stops before the first step.
+        regression = LogisticRegression(max_iter=self.max_iter, tol=self.tol / len(folds))
+        steps = make_pipeline(PCA(svd_solver="covariance_eigh"), regression)
         search = GridSearchCV(steps, {"pca__n_components": sizes}, cv=PredefinedSplit(folds), error_score="raise")
         pca, regression = search.fit(matrix, training.labels).best_estimator_
         coefficients, intercepts = by_class(regression, training)

@@ -1,16 +1,14 @@
 """A finished study's results: its models handed to the user, and its runs to MLflow."""
 
 import os
-import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from embedgrid.evaluation.results import Result, ranked
 from embedgrid.pipeline import layout
 from embedgrid.pipeline.healing import require_whole
 from embedgrid.pipeline.plan import advice
 from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.folders import is_whole, read_json, replacing
+from embedgrid.runtime.folders import is_whole, read_json
 
 
 def study_results(study: Path = Path()) -> dict[str, list[Result]]:
@@ -65,12 +63,7 @@ def export_model(result: Result, target: Path) -> None:
     from embedgrid.reporting.mlflow_model import write_mlflow_files
 
     copy_model(result.folder / "model", target)
-    with tempfile.TemporaryDirectory() as scratch:
-        write_mlflow_files(Path(scratch), SimpleNamespace(classes=result.fields["classes"]))
-        for path in Path(scratch).iterdir():
-            if not (target / path.name).is_file() or (target / path.name).read_bytes() != path.read_bytes():
-                with replacing(target / path.name) as draft:
-                    draft.write_bytes(path.read_bytes())
+    write_mlflow_files(target, result.fields["classes"])
 
 
 def _load(folder: Path) -> Result:

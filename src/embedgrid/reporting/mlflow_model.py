@@ -26,7 +26,7 @@ _SIGNATURE = {
 }
 
 
-def write_mlflow_files(folder: Path, model: Any) -> None:
+def write_mlflow_files(folder: Path, classes: list[str]) -> None:
     """Write MLflow's documented files by hand: importing MLflow is slow, and its writer needs an empty folder."""
     python = platform.python_version()
     flavor = {
@@ -38,7 +38,7 @@ def write_mlflow_files(folder: Path, model: Any) -> None:
         "MLmodel": {
             "flavors": {"python_function": flavor},
             "signature": {part: json.dumps(columns) for part, columns in _SIGNATURE.items()},
-            "metadata": {"classes": [str(label) for label in model.classes], "embedgrid_version": version("embedgrid")},
+            "metadata": {"classes": classes, "embedgrid_version": version("embedgrid")},
             "mlflow_version": version("mlflow"),
         },
         "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
@@ -50,8 +50,9 @@ def write_mlflow_files(folder: Path, model: Any) -> None:
     files = {name: yaml.safe_dump(document) for name, document in documents.items()}
     files["requirements.txt"] = "".join(f"{pin}\n" for pin in _pinned_dependencies())
     for name, text in files.items():
-        with replacing(folder / name) as draft:
-            draft.write_text(text, encoding="utf-8")
+        if not (folder / name).is_file() or (folder / name).read_bytes() != text.encode():
+            with replacing(folder / name) as draft:
+                draft.write_bytes(text.encode())
 
 
 def model_files(folder: Path) -> list[Path]:
