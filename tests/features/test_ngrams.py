@@ -7,7 +7,7 @@ from studies import tickets
 
 from embedgrid import NgramVectorizer
 from embedgrid.features import ngrams
-from embedgrid.text import counting
+from embedgrid.text import counting, key_table
 
 AS_SCIKIT_LEARN = {
     "tfidf": {},
@@ -37,6 +37,7 @@ def assert_equals_scikit_learn(train, test, weighting, **options):
 )
 def test_equals_scikit_learn_across_blocks(weighting, options, monkeypatch):
     monkeypatch.setattr(counting, "_BLOCK_TOKENS", 300)
+    monkeypatch.setattr(key_table, "_FEW_KEYS", 200)
     monkeypatch.setattr(ngrams, "_BLOCK_ENTRIES", 1000)
     assert_equals_scikit_learn([*tickets()[0], ""], ["", *tickets(30, seed=1)[0], "unseen"], weighting, **options)
 

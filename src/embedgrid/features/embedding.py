@@ -21,7 +21,7 @@ class CountsAndVectors(NamedTuple):
     counts: csr_array
     words: list[str]
     table: np.ndarray
-    found: np.ndarray
+    table_rows: np.ndarray  # For each word, or -1.
 
 
 @dataclass(eq=False)
@@ -36,7 +36,8 @@ class PooledVectors(Features):
 
     def encode(self, documents: Documents) -> CountsAndVectors:
         words = documents.tokens.words
-        return CountsAndVectors(documents.counts, words, *self.vectors.lookup(words))
+        table, table_rows = self.vectors.locate(words)
+        return CountsAndVectors(documents.counts, words, table, table_rows.astype(np.int32))
 
     def fit_transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
         self.vocabulary_ = Vocabulary(encoded.words)
@@ -52,7 +53,7 @@ class PooledVectors(Features):
         weights = self.weights_[self.vocabulary_.ids(encoded.words)]
 
         def pool(block: csr_array) -> np.ndarray:
-            return self.weighting.pool(block, weights, encoded.table, encoded.found)
+            return self.weighting.pool(block, weights, encoded.table, encoded.table_rows)
 
         return np.vstack(list(map_blocks(pool, encoded.counts, rows, _BLOCK_ENTRIES)))
 

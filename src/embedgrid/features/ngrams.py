@@ -47,19 +47,20 @@ class Ngrams(Features):
         tokens = documents.tokens
         shortest, longest = map(int, self.ngram_range)
         if self.analyzer == "char_wb":
-            self.index_, by_word = NgramIndex.build(characters(tokens.words), shortest, longest, 1)
-            return _summed_over_words(documents, by_word)
-        if longest == 1:
+            self.index_ = NgramIndex.build(characters(tokens.words), shortest, longest, 1)
+        elif longest == 1:
             self.index_ = NgramIndex(Vocabulary(tokens.words), [], 1)
             return documents.counts
-        # An n-gram that is too rare in the whole training split is too rare in every fold of it.
-        self.index_, counts = NgramIndex.build(tokens, shortest, longest, self.min_df)
-        return counts
+        else:
+            # An n-gram that is too rare in the whole training split is too rare in every fold of it.
+            self.index_ = NgramIndex.build(tokens, shortest, longest, self.min_df)
+        return self.encode(documents)
 
     def encode(self, documents: Documents) -> csr_array:
-        if self.analyzer == "char_wb":
-            return _summed_over_words(documents, self.index_.count(characters(documents.tokens.words)))
-        return self.index_.count(documents.tokens)
+        if self.analyzer == "word":
+            return self.index_.count(documents.tokens)
+        by_word = self.index_.count(characters(documents.tokens.words))
+        return stack_rows(map_blocks(lambda block: block @ by_word, documents.counts, None, _BLOCK_ENTRIES // 10))
 
     def fit_transform(self, encoded: csr_array, rows: Rows = None) -> csr_array:
         frequencies = document_frequencies(encoded, rows)
@@ -83,7 +84,7 @@ class Ngrams(Features):
     def _least_frequency(self, frequencies: np.ndarray) -> int:
         if self.max_features is None or len(frequencies) <= self.max_features:
             return self.min_df
-        # Terms that tie at the limit all go: their order in the index depends on texts outside the fold.
+        # Terms that tie at the limit all go, as there is no reason to prefer one.
         first_out = -self.max_features - 1
         return max(self.min_df, int(np.partition(frequencies, first_out)[first_out]) + 1)
 
@@ -108,7 +109,3 @@ class Ngrams(Features):
             values *= self.idf_.take(columns)
             values *= reciprocal(np.sqrt(row_sums(values * values, offsets))).repeat(offsets[1:] - offsets[:-1])
         return sparse_rows(values, columns, offsets, len(self.idf_))
-
-
-def _summed_over_words(documents: Documents, by_word: csr_array) -> csr_array:
-    return stack_rows(map_blocks(lambda block: block @ by_word, documents.counts, None, _BLOCK_ENTRIES // 10))

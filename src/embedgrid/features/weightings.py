@@ -26,9 +26,11 @@ class Mean(Stored):
         """A weight for each word, and one more at the end for words that training never saw."""
         return np.ones(counts.shape[1] + 1)
 
-    def pool(self, counts: csr_array, weights: np.ndarray, table: np.ndarray, found: np.ndarray) -> np.ndarray:
-        values, totals = self.terms(counts, weights.take(counts.indices), found.take(counts.indices))
-        pooled: np.ndarray = sparse_rows(values, counts.indices, counts.indptr, counts.shape[1]) @ table
+    def pool(self, counts: csr_array, weights: np.ndarray, table: np.ndarray, table_rows: np.ndarray) -> np.ndarray:
+        rows = table_rows.take(counts.indices)
+        found = rows >= 0
+        values, totals = self.terms(counts, weights.take(counts.indices) * found, found)
+        pooled: np.ndarray = sparse_rows(values, rows * found, counts.indptr, len(table)) @ table
         pooled *= reciprocal(row_sums(totals, counts.indptr))[:, None]
         return pooled
 
@@ -57,7 +59,7 @@ class Tfidf(Mean):
         return inverse_document_frequencies(np.maximum(frequencies, rarest), row_count(counts, rows))
 
     def terms(self, counts: csr_array, weights: np.ndarray, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        values = counts.data * weights * found
+        values = counts.data * weights
         return values, values
 
 
@@ -112,13 +114,13 @@ class Usif(Mean):
 
 @dataclass
 class PowerMean(Mean):
-    def pool(self, counts: csr_array, weights: np.ndarray, table: np.ndarray, found: np.ndarray) -> np.ndarray:
+    def pool(self, counts: csr_array, weights: np.ndarray, table: np.ndarray, table_rows: np.ndarray) -> np.ndarray:
         extremes = np.zeros((2, counts.shape[0], table.shape[1]), np.float32)
-        for row, words in enumerate(np.split(counts.indices, counts.indptr[1:-1])):
-            vectors = table[words[found[words]]]
+        for text, rows in enumerate(np.split(table_rows.take(counts.indices), counts.indptr[1:-1])):
+            vectors = table[rows[rows >= 0]]
             if len(vectors):
-                extremes[:, row] = vectors.min(axis=0), vectors.max(axis=0)
-        return np.hstack([super().pool(counts, weights, table, found), *extremes])
+                extremes[:, text] = vectors.min(axis=0), vectors.max(axis=0)
+        return np.hstack([super().pool(counts, weights, table, table_rows), *extremes])
 
 
 WEIGHTINGS: dict[str, type[Mean]] = {

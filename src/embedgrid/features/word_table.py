@@ -24,6 +24,9 @@ class WordTable(Stored):
     def lookup(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         return self.vectors.lookup(words)
 
+    def locate(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        return self.vectors.locate(words)
+
     @cached_property
     def vectors(self) -> WordVectors:
         return WordVectors(self.words, self.matrix, Subwords(**self.subwords) if self.subwords else None)

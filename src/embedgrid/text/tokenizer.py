@@ -15,7 +15,7 @@ from embedgrid.runtime.threads import map_in_threads
 from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.tokens import Tokens
 
-_BLOCK_BYTES = 9_000_000
+_BLOCK_BYTES = 4_200_000
 # Up to here, the fixed cost of Arrow's calls outweighs their speed.
 _FEW_TEXTS = 4
 

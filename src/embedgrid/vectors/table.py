@@ -76,6 +76,13 @@ class WordVectors:
             found[absent] = counts > 0
         return vectors, found
 
+    def locate(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """A matrix, and each word's row in it or -1. Unlike `lookup`, it copies nothing unless there are subwords."""
+        if self.subwords is None and len(self):
+            return self.matrix, find_rows(self._index, words)
+        vectors, found = self.lookup(words)
+        return vectors, np.where(found, np.arange(len(words)), ABSENT)
+
     def subset(self, words: Sequence[str], common: int) -> "WordVectors":
         """The first `common` rows and a row for each of `words` that has a vector, in memory and without subwords."""
         head = self.words[:common] if common else []
