@@ -7,9 +7,11 @@ from benchmarks.sides.task import Outputs, Task
 
 
 def embedgrid(task: Task) -> Outputs:
-    from embedgrid import NbSvmClassifier
+    from sklearn.pipeline import make_pipeline
 
-    return fit_and_score(task, NbSvmClassifier(C=0.4, ngram_range=(1, 2), min_df=5, tokenizer="words"))
+    from embedgrid import NbSvmClassifier, NgramVectorizer
+
+    return fit_and_score(task, make_pipeline(NgramVectorizer((1, 2), "binary", min_df=20), NbSvmClassifier(C=0.1)))
 
 
 def fasttext(task: Task, cores: int) -> Outputs:

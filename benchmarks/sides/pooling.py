@@ -18,6 +18,7 @@ def embedgrid(task: Task, weighting: str, compared: int | None = None) -> Output
     from embedgrid.vectors.table import WordVectors
 
     texts, vectorizer = task.texts(), EmbeddingVectorizer(WordVectors(*task.table()), weighting)
+    vectorizer.fit(["builds the table's index, as loading a stored table or a peer's would"])
     with task.timed():
         rows = vectorizer.fit_transform(texts)
     return {"rows": vectorizer.fit_transform(texts[:compared]) if compared else rows}

@@ -7,14 +7,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from embedgrid.features.base import Features, Rows, map_blocks
+from embedgrid.features.frequencies import row_count
 from embedgrid.features.weightings import Mean
 from embedgrid.features.word_table import WordTable
 from embedgrid.runtime.stored import learned
+from embedgrid.text.blocks import stack_dense
 from embedgrid.text.documents import Documents
 from embedgrid.text.vocabulary import Vocabulary
 from embedgrid.vectors.table import WordVectors
 
-_BLOCK_ENTRIES = 200_000
+_BLOCK_ENTRIES = 100_000
+_CACHED_ROWS = 256
 
 
 class CountsAndVectors(NamedTuple):
@@ -55,10 +58,12 @@ class PooledVectors(Features):
         def pool(block: csr_array) -> np.ndarray:
             return self.weighting.pool(block, weights, encoded.table, encoded.table_rows)
 
-        return np.vstack(list(map_blocks(pool, encoded.counts, rows, _BLOCK_ENTRIES)))
+        return stack_dense(map_blocks(pool, encoded.counts, rows, _BLOCK_ENTRIES), row_count(encoded.counts, rows))
 
     def _without_common_directions(self, pooled: np.ndarray) -> np.ndarray:
         for direction in self.directions_:
             # Unlike BLAS, einsum rounds a row the same way in any batch, and a tree's split can turn on the last bit.
-            pooled -= np.einsum("ij,j->i", pooled, direction)[:, None] * direction
+            for start in range(0, len(pooled), _CACHED_ROWS):
+                block = pooled[start : start + _CACHED_ROWS]
+                block -= np.einsum("ij,j->i", block, direction)[:, None] * direction
         return pooled

@@ -1,7 +1,7 @@
 """Row blocks: the unit in which big inputs are shared between threads and kept within memory."""
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -45,6 +45,16 @@ def stack_rows(blocks: Iterable[csr_array]) -> csr_array:
         lengths.append(np.diff(block.indptr))
         block = next(blocks, None)
     return sparse_rows(data, columns, offsets_of(np.concatenate(lengths)), first.shape[1])
+
+
+def stack_dense(blocks: Iterator[np.ndarray], rows: int) -> np.ndarray:
+    """Stack blocks as they arrive, for the same reason."""
+    first = next(blocks)
+    stacked, start = np.empty((rows, first.shape[1]), first.dtype), 0
+    for block in chain([first], blocks):
+        stacked[start : start + len(block)] = block
+        start += len(block)
+    return stacked
 
 
 def row_sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
