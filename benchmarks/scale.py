@@ -17,9 +17,9 @@ _ALPHABET = str.maketrans("0123456789", "bcdfghjklm")
 def write_reviews(imdb: Path, rows: int, path: Path) -> None:
     """Each text joins thirds of three reviews of one class, and adds five words from an endless Zipf vocabulary."""
     reviews, random = pl.read_parquet(imdb).sort("label"), np.random.default_rng(0)
-    words, half = reviews["text"].str.split(" "), len(reviews) // 2
+    words, half = pl.col("text").str.split(" "), len(reviews) // 2
     third = words.list.len() // 3
-    thirds = [words.list.slice(third * part, third).list.join(" ") for part in range(3)]
+    thirds = [reviews.select(words.list.slice(third * part, third).list.join(" "))["text"] for part in range(3)]
     with path.open("wb") as file:
         for start in range(0, rows, _BATCH_ROWS):
             labels = random.integers(0, 2, min(_BATCH_ROWS, rows - start))
