@@ -1,14 +1,15 @@
 """Time and memory of `embedgrid compare` as the data grows: python -m benchmarks.scale IMDB_PARQUET ROWS..."""
 
 import argparse
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import psutil
+
+from benchmarks.markdown import duration, gigabytes, print_header, print_row
+from benchmarks.measuring import measure
+from embedgrid.runtime.folders import read_json
 
 _BATCH_ROWS = 25_000
 _ALPHABET = str.maketrans("0123456789", "bcdfghjklm")
@@ -33,37 +34,21 @@ def write_reviews(imdb: Path, rows: int, path: Path) -> None:
             texts.with_columns(label=np.array(["neg", "pos"])[noisy]).write_csv(file, include_header=not start)
 
 
-def measure(command: list[str], folder: str) -> tuple[float, int]:
-    """Seconds, and the peak resident memory of the command and its children together."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=folder)
-    while process.poll() is None:
-        try:
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        except psutil.NoSuchProcess:
-            continue
-        time.sleep(0.2)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, peak
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("imdb", type=Path, help="IMDB's training split, as Parquet")
     parser.add_argument("rows", type=int, nargs="+")
     options = parser.parse_args()
+    print_header("Documents", "Distinct words", "Time", "File", "Peak memory", "data/")
     for rows in options.rows:
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "reviews.csv")
             write_reviews(options.imdb, rows, table)
-            seconds, peak = measure(["embedgrid", "compare", table.name], folder)
+            run = measure("embedgrid", "compare", table.name, folder=Path(folder))
             data = Path(folder, "reviews-study/data")
-            words = (data / "tokens/reviews/words.json").read_bytes().count(b"\n") - 2
-            disk = sum(path.stat().st_size for path in data.rglob("*"))
-            sizes = " | ".join(f"{size / 1e9:.1f} GB" for size in (table.stat().st_size, peak, disk))
-            print("| rows | words | time | file | peak memory | disk |")
-            print(f"| {rows:,} | {words:,} | {seconds:.0f} s | {sizes} |", flush=True)
+            words = len(read_json(data / "tokens/reviews/words.json"))
+            sizes = (table.stat().st_size, run.peak_bytes, sum(path.stat().st_size for path in data.rglob("*")))
+            print_row(f"{rows:,}", f"{words:,}", duration(run.seconds), *map(gigabytes, sizes))
 
 
 if __name__ == "__main__":
