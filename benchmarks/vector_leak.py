@@ -1,11 +1,13 @@
 """What it is worth that local vectors see the validation folds' unlabelled text: python -m benchmarks.vector_leak
 
-Each fold of the quick plan is scored twice: with vectors from the whole training split, as the pipeline does, and with
-vectors from that fold's training rows alone.
+Each fold of the quick plan is scored with three sets of vectors: from the whole training split, as in the pipeline;
+from the split less that fold; and from the split less the next fold. The last two have equally much text, so their
+difference is the worth of having seen the validation text, apart from the worth of more text.
 """
 
 import numpy as np
 
+from benchmarks.markdown import print_header, print_row
 from embedgrid.corpora.sample import Sample
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.models.base import Training
@@ -15,33 +17,34 @@ from embedgrid.pipeline.plan import choices_in
 from embedgrid.text.documents import Documents
 
 
+def gain(seen: np.ndarray, unseen: np.ndarray) -> str:
+    return f"{(seen - unseen).mean():+.2f} ± {1.96 * (seen - unseen).std() / len(seen) ** 0.5:.2f}"
+
+
 def main() -> None:
     plan, conf = open_study()
-    train = Sample().fetch(plan.seed).train
+    train, count = Sample().fetch(plan.seed).train, plan.cv["folds"]
     labels, groups = np.unique(train["label"], return_inverse=True)[1], train["group"].to_numpy()
-    training, folds = Training(labels, 2, groups, plan.seed), assign_folds(labels, groups, plan.cv["folds"], plan.seed)
-    print("| Vectors | Fitted once | Fitted in each fold | Difference | Its standard error |\n|---|---|---|---|---|")
+    training, folds = Training(labels, 2, groups, plan.seed), assign_folds(labels, groups, count, plan.seed)
+    print_header("Vectors", "Without the fold", "Gain, fitted once", "Gain, with the fold and equally much text")
     for embedding in plan.grid["embeddings"]:
         cells = [choices_in(name) for name in plan.cells() if name.startswith(embedding)]
         configs = [config for config, _ in compose_all(conf, cells)]
         tokenizer, source = build("tokenizer", configs[0]["tokenizer"]), build("embedding", configs[0]["embedding"])
         documents = Documents(train["text"], tokenizer)
         once = source.build(documents.tokens, plan.seed)
-        right = np.zeros((2, len(configs), len(labels)))
-        for fold in range(plan.cv["folds"]):
+        without = [source.build(tokenizer(train["text"].filter(folds != fold)), plan.seed) for fold in range(count)]
+        right = np.zeros((3, len(configs), len(labels)))
+        for fold in range(count):
             rest, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            for way, vectors in enumerate((once, source.build(tokenizer(train["text"][rest]), plan.seed))):
+            for way, vectors in enumerate((without[fold], once, without[(fold + 1) % count])):
                 for cell, config in enumerate(configs):
                     candidate = build_candidate(config, vectors)
                     encoded = candidate.features.index(documents)
                     scores = candidate.fitted(encoded, training, rest).log_probabilities(encoded, held)
                     right[way, cell, held] = scores.argmax(axis=1) == labels[held]
-        shared, separate = 100 * right.mean(axis=1)
-        gain = shared - separate
-        figures = (
-            f"{shared.mean():.2f} | {separate.mean():.2f} | {gain.mean():+.2f} | {gain.std() / len(gain) ** 0.5:.2f}"
-        )
-        print(f"| {embedding} | {figures} |", flush=True)
+        unseen, *seen = 100 * right.mean(axis=1)
+        print_row(f"`{embedding}`", f"{unseen.mean():.1f}", *(gain(each, unseen) for each in seen))
 
 
 if __name__ == "__main__":
