@@ -77,6 +77,11 @@ def started(study, *command):
 
 
 def interrupt(study, command, cue, delay, stop):
+    """A run that ends before its signal comes is started again, with less delay."""
+    assert any(signal_after(study, command, cue, delay / 2**attempt, stop) for attempt in range(7))
+
+
+def signal_after(study, command, cue, delay, stop):
     """Send `stop` `delay` seconds after the output matches `cue`. Returns whether that ended the run."""
     with started(study, *command) as process:
         output = ""
@@ -157,19 +162,18 @@ def test_signals_in_every_stage_and_between_stages(study, reference):
     models = [probabilities(study / "models/tickets"), probabilities(reference.study / "models/tickets")]
     assert models[0] != models[1]
     shutil.rmtree(study / "data/results")
-    hits = []
     kinds = {stage.partition("@")[0]: stage for stage in reference.seconds}
     for stage in kinds.values():
         for stop in SIGNALS:
             delay = chance.uniform(0, 0.8 * reference.seconds[stage])
-            hits.append(interrupt(study, ("dvc", "repro"), re.escape(f"'{stage}'"), delay, stop))
+            interrupt(study, ("dvc", "repro"), re.escape(f"'{stage}'"), delay, stop)
             assert probabilities(study / "models/tickets") in models
             discard_torn_files(study)  # See test_a_torn_lock_file_stops_dvc_until_it_is_discarded.
         if stage.startswith(("split", "blend")):
             cue = rf"(?s)'{re.escape(stage)}'.*(Updating lock file|skipping)"
-            hits.append(interrupt(study, ("dvc", "repro"), cue, chance.uniform(0, 0.05), chance.choice(SIGNALS)))
+            interrupt(study, ("dvc", "repro"), cue, chance.uniform(0, 0.05), chance.choice(SIGNALS))
             discard_torn_files(study)
-    assert len(kinds) == 11 and sum(hits) >= len(hits) - 4  # In the last two stages, the run may end before its signal.
+    assert len(kinds) == 11
     repro(study)
     assert_recovered(study, reference)
 
@@ -188,11 +192,12 @@ def test_a_torn_lock_file_stops_dvc_until_it_is_discarded(study, reference):
 
 def test_signals_in_a_sweep_and_damage_to_its_cache(study, reference):
     chance = random.Random(SEED)
-    (study / "mlflow.db").unlink()
     expected = {name: scores(reference.study / "reports")[name] for name in ("naive_bayes", "svm")}
     seconds = sum(value for stage, value in reference.seconds.items() if stage.startswith(("fetch", "train@")))
-    for cue, longest in [("Launching", seconds / 2), ("ranked by", 2.0)]:  # In the jobs, then in MLflow.
-        assert sum(interrupt(study, SWEEP, cue, chance.uniform(0, longest), stop) for stop in SIGNALS)
+    for cue, longest in [("Launching", seconds / 2), ("ranked by", 1.0)]:  # In the jobs, then in MLflow.
+        (study / "mlflow.db").unlink(missing_ok=True)
+        for stop in SIGNALS:
+            interrupt(study, SWEEP, cue, chance.uniform(0, longest), stop)
 
     def assert_sweep_recovers():
         report = re.search(r"Report: (.*)", run(study, *SWEEP))[1]
