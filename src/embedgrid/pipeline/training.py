@@ -19,6 +19,8 @@ from embedgrid.runtime.folders import content_of, digest, file_digest, read_json
 from embedgrid.text.documents import StoredDocuments
 from embedgrid.vectors.table import WordVectors
 
+_WARM_UP_TEXTS = 100
+
 
 def train(
     spec: Spec, out: Path, corpus: Path, folds: Path, tokens: Path, features: Path, vectors: Path | None = None
@@ -116,6 +118,7 @@ def _write_result(
 def _test_scores(model: TextModel, corpus: Path) -> dict[str, float]:
     """From the model as saved, on raw text."""
     texts, labels = (read_column(corpus, "test", column) for column in ("text", "label"))
+    model.log_probabilities(texts[:_WARM_UP_TEXTS])  # Imports and look-up tables are no part of the speed.
     start = perf_counter()
     called = model.log_probabilities(texts).argmax(axis=1)
     speed = len(texts) / (perf_counter() - start)
