@@ -18,6 +18,8 @@ from embedgrid.text.tokens import Tokens
 _BLOCK_BYTES = 4_200_000
 # Up to here, the fixed cost of Arrow's calls outweighs their speed.
 _FEW_TEXTS = 4
+# Arrow's own allocator holds on to what a block frees, so the next steps would pay for fresh pages.
+_POOL = pa.system_memory_pool()
 
 
 class Numbered(NamedTuple):
@@ -58,10 +60,24 @@ class PieceTokenizer(Tokenizer):
         return joined(map_in_threads(self._by_piece, text_blocks(texts, _BLOCK_BYTES)))
 
     def _by_piece(self, texts: pl.Series) -> Numbered:
-        pieces = numbered(pc.ascii_split_whitespace(self.before_cutting(texts).to_arrow()))
+        pieces = numbered(_pieces(self.before_cutting(texts).to_arrow()))
         words = numbered(self.words_of(pl.Series(pieces.strings)).to_arrow())
-        in_order = pa.LargeListArray.from_arrays(words.offsets, words.ids).take(pieces.ids)
+        in_order = pc.take(pa.LargeListArray.from_arrays(words.offsets, words.ids), pieces.ids, memory_pool=_POOL)
         return Numbered(in_order.values.to_numpy(), in_order.offsets.to_numpy()[pieces.offsets], words.strings)
+
+
+def _pieces(texts: pa.LargeStringArray) -> pa.LargeListArray:
+    """Cut after each run of spaces and line ends. Unlike Arrow's split, this copies no text."""
+    _, bounds, content = texts.buffers()
+    bounds = np.frombuffer(bounds, np.int64)[texts.offset :][: len(texts) + 1]
+    codes = np.frombuffer(content, np.uint8)[: bounds[-1]]
+    is_blank = (codes == ord(" ")) | (codes == ord("\n"))
+    is_cut = np.zeros(len(codes) + 1, bool)
+    np.greater(is_blank[:-1], is_blank[1:], out=is_cut[1:-1])
+    is_cut[bounds] = True
+    cuts = np.flatnonzero(is_cut)
+    pieces = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), content)
+    return pa.LargeListArray.from_arrays(cuts.searchsorted(bounds), pieces)
 
 
 def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
@@ -69,14 +85,14 @@ def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
 
 
 def numbered(lists: pa.Array) -> Numbered:
-    encoded = lists.flatten().dictionary_encode()
+    encoded = pc.dictionary_encode(lists.flatten(), memory_pool=_POOL)
     offsets = lists.offsets.to_numpy().astype(np.int64)
     return Numbered(encoded.indices.to_numpy(), offsets - offsets[0], encoded.dictionary)
 
 
 def joined(numbered_blocks: Iterable[Numbered]) -> Tokens:
     blocks = list(numbered_blocks)
-    distinct = pa.concat_arrays([block.strings for block in blocks]).dictionary_encode()
+    distinct = pc.dictionary_encode(pa.concat_arrays([block.strings for block in blocks], _POOL), memory_pool=_POOL)
     order = pc.array_sort_indices(distinct.dictionary)
     rank = np.empty(len(order), np.int32)
     rank[order.to_numpy()] = np.arange(len(order))
