@@ -50,7 +50,7 @@ _PARTS = {
     "dense_svm": lambda: (PooledVectors(_TABLE, PowerMean()), Svm()),
     "pca_logistic": lambda: (PooledVectors(_TABLE, Tfidf()), PcaLogistic(components=(4,), search_folds=2)),
     "xgboost": lambda: (PooledVectors(_TABLE, Sif()), XGBoost(n_estimators=15, colsample_bytree=0.5)),
-    "sparse_xgboost": lambda: (Ngrams(weighting="counts"), XGBoost(n_estimators=15)),
+    "sparse_xgboost": lambda: (Ngrams(weighting="counts"), XGBoost(n_estimators=30, column_groups=2)),
     "cbow": lambda: (FirstTokens(), Cbow(min_steps=60)),
 }
 SINGLES = list(_PARTS)

@@ -15,7 +15,10 @@ model:
   max_bin: 256
   subsample: 1.0
   colsample_bytree: 1.0
+  colsample_bynode: 1.0
   min_child_weight: 1.0
+  column_groups: 1
+  bin_sample: null
 
 hydra:
   sweeper:

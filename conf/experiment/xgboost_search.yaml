@@ -17,6 +17,6 @@ hydra:
       model.max_depth: range(2, 8)
       model.learning_rate: tag(log, interval(0.02, 0.3))
       model.subsample: interval(0.5, 1.0)
-      model.colsample_bytree: interval(0.1, 1.0)
+      model.colsample_bynode: interval(0.1, 1.0)
       model.min_child_weight: tag(log, interval(0.5, 20.0))
       model.reg_lambda: tag(log, interval(0.1, 30.0))

@@ -1,17 +1,19 @@
-# Gradient-boosted trees. The names are XGBoost's own.
+# Gradient-boosted trees. All names but the last two are XGBoost's own.
 defaults:
   - override /features@_global_.features: embedding
 
 _target_: embedgrid.models.xgboost.XGBoost
-n_estimators: 300
-max_depth: 5
-learning_rate: 0.1
-max_bin: 32
+n_estimators: 500
+max_depth: 4
+learning_rate: 0.15
+max_bin: 16
 subsample: 1.0
-colsample_bytree: 0.2
+colsample_bytree: 1.0
 colsample_bylevel: 1.0
-colsample_bynode: 1.0
+colsample_bynode: 0.5
 min_child_weight: 1.0
 gamma: 0.0
 reg_alpha: 0.0
 reg_lambda: 1.0
+column_groups: 10  # trees take turns among up to this many groups of columns; 1 is plain XGBoost
+bin_sample: 1024  # training rows that set the bins' edges; null for all

@@ -64,9 +64,9 @@ def test_a_setting_reruns_only_what_it_affects_and_comes_back_from_the_cache(stu
     run(study, "git", "add", "--all")
     run(study, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Run")
     edit_yaml(study / "conf/model/xgboost.yaml", max_depth=1)
-    assert re.search(r"max_depth\s+5\s+1", run(study, "dvc", "params", "diff"))
+    assert re.search(r"max_depth\s+4\s+1", run(study, "dvc", "params", "diff"))
     assert stages_run(study) - ALWAYS == {"train_grid@tickets-glove_local-sif-xgboost", "report"}
-    edit_yaml(study / "conf/model/xgboost.yaml", max_depth=5)
+    edit_yaml(study / "conf/model/xgboost.yaml", max_depth=4)
     assert stages_run(study) - ALWAYS <= {"report"}
     assert scores(study / "reports") == before
 

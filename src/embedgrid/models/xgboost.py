@@ -2,24 +2,34 @@
 
 import json
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from embedgrid.features.base import Matrix
-from embedgrid.models.base import Model, Training
+from embedgrid.models.base import Model, Training, log_probabilities
 from embedgrid.runtime.devices import pick_device
 from embedgrid.runtime.settings import require_count, require_positive
 from embedgrid.runtime.stored import learned
 from embedgrid.runtime.threads import thread_count
 
+_OWN_SETTINGS = ("n_estimators", "column_groups", "bin_sample")
+# Narrower groups cost accuracy: a point, for 64 dimensions in ten groups.
+_LEAST_GROUP_COLUMNS = 30
+
 
 @dataclass(eq=False)
 class XGBoost(Model):
-    """The settings are XGBoost's own. Listing them here is what catches a misspelt one, which XGBoost would accept."""
+    """All settings but the last two are XGBoost's. Listing them catches a misspelt one, which XGBoost would accept.
+
+    XGBoost counts every column into its histograms, whichever ones `colsample_*` lets a tree use. So each of
+    `column_groups` groups of columns gets a booster of its own, and they take turns to lower one loss.
+    """
 
     library = "xgboost"
 
@@ -35,12 +45,18 @@ class XGBoost(Model):
     gamma: float = 0.0
     reg_alpha: float = 0.0
     reg_lambda: float = 1.0
-    trees_: np.ndarray = learned()  # The booster, as the bytes of XGBoost's UBJSON.
+    column_groups: int = 1
+    bin_sample: int | None = None  # How many rows set the bins' edges; None is all.
+    start_: np.ndarray = learned()  # The margins before any tree.
+    trees_: list[np.ndarray] = learned()  # Each group's booster, as the bytes of XGBoost's UBJSON.
 
     def __post_init__(self) -> None:
         require_count("n_estimators", self.n_estimators)
         require_count("max_depth", self.max_depth)
         require_count("max_bin", self.max_bin, 2)
+        require_count("column_groups", self.column_groups)
+        if self.bin_sample is not None:
+            require_count("bin_sample", self.bin_sample, 2)
         for name in ("learning_rate", "subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode"):
             require_positive(name, getattr(self, name), most=1)
         for name in ("min_child_weight", "gamma", "reg_alpha", "reg_lambda"):
@@ -53,39 +69,72 @@ class XGBoost(Model):
     def fit(self, matrix: Matrix, training: Training) -> None:
         import xgboost
 
-        settings = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
-        rounds = settings.pop("n_estimators")
-        if training.classes == 2:
-            settings |= {
-                "objective": "binary:logistic",
-                "base_score": (training.labels.sum() + 1) / (matrix.shape[0] + 2),
-            }
-        else:
-            settings |= {"objective": "multi:softprob", "num_class": training.classes}
+        outputs = 1 if training.classes == 2 else training.classes
+        priors = np.log(training.class_sizes() + 1, dtype=np.float32)
+        self.start_ = np.diff(priors) if outputs == 1 else priors - priors.mean()
+        settings = {name: getattr(self, name) for name in _PASSED_ON} | {"num_target": outputs, "base_score": 0}
         # One thread for each fold is faster than sharing them, and gives the same trees on any number of cores.
         settings |= {"device": training.device, "seed": training.seed, "nthread": 1}
-        data = xgboost.QuantileDMatrix(_for_xgboost(matrix), training.labels, max_bin=self.max_bin, nthread=1)
-        self.trees_ = np.frombuffer(xgboost.train(settings, data, rounds).save_raw("ubj"), np.uint8)
-        vars(self).pop("_booster", None)
+        groups = [self._binned(group) for group in _grouped(matrix, min(self.column_groups, self.n_estimators))]
+        boosters = [xgboost.Booster(settings, [group]) for group in groups]
+
+        targets = np.eye(training.classes, dtype=np.float32)[training.labels, -outputs:]
+        margins = np.zeros_like(targets) + self.start_
+        parts = np.zeros((len(groups), *targets.shape), np.float32)
+        for step in range(self.n_estimators):
+            turn, group = divmod(step, len(groups))
+            gradients, curvatures = _log_loss_derivatives(margins, targets)
+            boosters[group].boost(groups[group], turn, grad=gradients, hess=curvatures)
+            margins -= parts[group]
+            parts[group] = boosters[group].predict(groups[group], validate_features=False, strict_shape=True)
+            margins += parts[group]
+        self.trees_ = [np.frombuffer(booster.save_raw("ubj"), np.uint8) for booster in boosters]
+        vars(self).pop("_boosters", None)
 
     def scores(self, matrix: Matrix) -> np.ndarray:
-        if not matrix.shape[0]:
-            return self.scores(np.zeros((1, matrix.shape[1]), np.float32))[:0]
-        margins: np.ndarray = self._booster.inplace_predict(_for_xgboost(matrix), predict_type="margin")
-        return margins[:, None] * [-0.5, 0.5] if margins.ndim == 1 else margins.astype(np.float64)
+        margins = np.zeros((matrix.shape[0], len(self.start_))) + self.start_
+        if len(margins):
+            for booster, group in zip(self._boosters, _grouped(matrix, len(self.trees_)), strict=True):
+                margins += booster.inplace_predict(group, strict_shape=True)
+        return margins * [-0.5, 0.5] if len(self.start_) == 1 else margins
 
-    @cached_property
-    def _booster(self) -> Any:
+    def _binned(self, matrix: Matrix) -> Any:
         import xgboost
 
-        return xgboost.Booster({"nthread": thread_count()}, model_file=bytearray(self.trees_))
+        binned = partial(xgboost.QuantileDMatrix, max_bin=self.max_bin, nthread=1)
+        # A sample of a sparse matrix would miss its rare columns.
+        if self.bin_sample is None or not isinstance(matrix, np.ndarray):
+            return binned(matrix)
+        return binned(matrix, ref=binned(matrix[:: -(-len(matrix) // self.bin_sample)]))
+
+    @cached_property
+    def _boosters(self) -> list[Any]:
+        import xgboost
+
+        return [xgboost.Booster({"nthread": thread_count()}, model_file=bytearray(trees)) for trees in self.trees_]
 
 
-def _for_xgboost(matrix: Matrix) -> Matrix:
+_PASSED_ON = [field.name for field in fields(XGBoost) if field.init and field.name not in _OWN_SETTINGS]
+
+
+def _grouped(matrix: Matrix, count: int) -> Iterator[Matrix]:
+    """The columns in up to `count` groups, in the forms that XGBoost takes."""
     # XGBoost refuses a matrix with no columns, which is what a fold of empty texts gives.
     if not matrix.shape[1]:
-        return np.zeros((matrix.shape[0], 1), np.float32)
-    return matrix if isinstance(matrix, np.ndarray) else csr_matrix(matrix)
+        matrix = np.zeros((matrix.shape[0], 1), np.float32)
+    count = max(1, min(count, matrix.shape[1] // _LEAST_GROUP_COLUMNS))
+    for start, stop in pairwise(np.arange(count + 1) * matrix.shape[1] // count):
+        group = matrix[:, start:stop]
+        yield np.ascontiguousarray(group) if isinstance(group, np.ndarray) else csr_matrix(group)
+
+
+def _log_loss_derivatives(margins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of XGBoost's `binary:logistic` for one column, and of `multi:softprob` for more."""
+    if margins.shape[1] == 1:
+        shares = 0.5 + 0.5 * np.tanh(0.5 * margins)
+        return shares - targets, shares * (1 - shares)
+    shares = np.exp(log_probabilities(margins))
+    return shares - targets, 2 * shares * (1 - shares)
 
 
 def _has_cuda() -> bool:
