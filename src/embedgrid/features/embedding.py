@@ -25,6 +25,7 @@ class CountsAndVectors(NamedTuple):
     words: list[str]
     table: np.ndarray
     table_rows: np.ndarray  # For each word, or -1.
+    pooled: np.ndarray | None = None  # Every text's vector, where it is the same in all folds.
 
 
 @dataclass(eq=False)
@@ -37,6 +38,12 @@ class PooledVectors(Features):
     weights_: np.ndarray = learned()
     directions_: np.ndarray = learned()
 
+    def index(self, documents: Documents) -> CountsAndVectors:
+        encoded = self.encode(documents)
+        if self.weighting.learns:
+            return encoded
+        return encoded._replace(pooled=self._pooled(encoded, None, np.ones(len(encoded.words), np.float32)))
+
     def encode(self, documents: Documents) -> CountsAndVectors:
         words = documents.tokens.words
         table, table_rows = self.vectors.locate(words)
@@ -45,15 +52,17 @@ class PooledVectors(Features):
     def fit_transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
         self.vocabulary_ = Vocabulary(encoded.words)
         self.weights_ = self.weighting.word_weights(encoded.counts, rows).astype(np.float32)
-        pooled = self._pooled(encoded, rows)
+        pooled = self._pooled(encoded, rows, self.weights_)
         self.directions_ = self.weighting.common_directions(pooled)
         return self._without_common_directions(pooled)
 
     def transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
-        return self._without_common_directions(self._pooled(encoded, rows))
-
-    def _pooled(self, encoded: CountsAndVectors, rows: Rows) -> np.ndarray:
         weights = self.weights_[self.vocabulary_.ids(encoded.words)]
+        return self._without_common_directions(self._pooled(encoded, rows, weights))
+
+    def _pooled(self, encoded: CountsAndVectors, rows: Rows, weights: np.ndarray) -> np.ndarray:
+        if encoded.pooled is not None:
+            return encoded.pooled if rows is None else encoded.pooled[rows]
 
         def pool(block: csr_array) -> np.ndarray:
             return self.weighting.pool(block, weights, encoded.table, encoded.table_rows)

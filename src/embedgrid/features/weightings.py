@@ -22,6 +22,11 @@ from embedgrid.text.blocks import reciprocal, row_sums, sparse_rows
 class Mean(Stored):
     """The plain average, and the base of the other weightings."""
 
+    @property
+    def learns(self) -> bool:
+        """Whether a text's vector can depend on the training rows."""
+        return type(self) not in (Mean, PowerMean)
+
     def word_weights(self, counts: csr_array, rows: Rows) -> np.ndarray:
         """A weight for each word, and one more at the end for words that training never saw."""
         return np.ones(counts.shape[1] + 1)
