@@ -16,17 +16,14 @@ from benchmarks.invented_text import invented_texts
 from benchmarks.markdown import duration, gigabytes, machine, print_header, print_row
 from benchmarks.measuring import Measured, measure
 from benchmarks.studies import make_study
+from embedgrid.pipeline.layout import stage_folder
 from embedgrid.runtime.folders import read_json
 
 Column = dict[str, str]
 
-_SHORT, _NEWSGROUPS, _NOT_ENGLISH, _LARGE = "200 short texts", "20 Newsgroups", "Not English", "IMDB × 10"
-# Parts of the names of Python features that would take too long, or that do not apply.
-_SKIPPED = {
-    _NEWSGROUPS: ("fasttext",),
-    _NOT_ENGLISH: ("nltk", "word2vec"),
-    _LARGE: ("nltk", "mean", "tfidf", "usif", "character", "train vectors", "Classifier"),
-}
+_LARGE = "IMDB × 10"
+# gensim would need many minutes for each of these on the large corpus.
+_TOO_SLOW = ("word2vec_local", "fasttext_local")
 _CELL = "glove_local+sif+logistic"
 # The least that runs every kind of stage.
 _PLAN = {
@@ -49,14 +46,13 @@ does not grow. A stage's time includes DVC's own work; `publish` saves the model
 
 def through_python(name: str, texts: Path) -> Column:
     out = texts.with_suffix(".json")
-    measured = measure(sys.executable, "-m", "benchmarks.python_features", texts, out, *_SKIPPED.get(name, ()))
+    skipped = _TOO_SLOW if name == _LARGE else ()
+    measured = measure(sys.executable, "-m", "benchmarks.python_features", texts, out, *skipped)
     times = {feature: duration(seconds) for feature, seconds in read_json(out).items()}
     return times | {"peak memory": gigabytes(measured.peak_bytes)}
 
 
 def through_dvc(name: str, texts: Path) -> Column:
-    if name == _LARGE:
-        return {}
     study = texts.with_suffix("")
     make_study(study, "fast", {"params.yaml": _PLAN, "conf/dataset/table.yaml": {"path": str(texts)}})
     first, again = (measure("dvc", "repro", folder=study) for _ in range(2))
@@ -67,23 +63,19 @@ def through_dvc(name: str, texts: Path) -> Column:
 
 
 def through_command_line(name: str, texts: Path) -> Column:
-    # The large corpus has no study, so the short texts' model labels it.
-    study = texts.with_name(_SHORT if name == _LARGE else name)
-    commands: dict[str, list[object]] = {"predict": ["models/table", texts, "--output", texts.with_suffix(".csv")]}
-    if name == _SHORT:
-        commands |= {
-            "--help": [],
-            "init": [texts.with_name("new")],
-            "compare": [texts, "--out", texts.with_name("compared")],
-            "run": ["model=svm"],
-            "save": [_CELL, "saved"],
-            "neighbours": ["saved", "the"],
-        }
+    study = texts.with_suffix("")
+    commands: dict[str, list[object]] = {
+        "--help": [],
+        "init": [f"{study} new"],
+        "compare": [texts, "--out", f"{study} compared"],
+        "run": ["model=svm"],
+        "predict": ["models/table", texts, "--output", texts.with_suffix(".csv")],
+        "save": [_CELL, "saved"],
+        "neighbours": ["saved", read_json(study / stage_folder("vectors", "table") / "glove_local" / "words.json")[0]],
+    }
     column = {f"`{verb}`": _cell(measure("embedgrid", verb, *rest, folder=study)) for verb, rest in commands.items()}
-    if name != _LARGE:
-        _, seconds = measure(sys.executable, "-c", _LOAD_MODEL, folder=study).lines[-1]
-        column["`load_model` and one label, in a new Python"] = duration(float(seconds))
-    return column
+    _, seconds = measure(sys.executable, "-c", _LOAD_MODEL, folder=study).lines[-1]
+    return column | {"`load_model` and one label, in a new Python": duration(float(seconds))}
 
 
 def main() -> None:
@@ -104,9 +96,9 @@ def main() -> None:
 def _corpora(options: argparse.Namespace) -> dict[str, pl.DataFrame]:
     imdb = shuffled_splits("imdb", options.imdb, options.sample)["train"]
     return {
-        _SHORT: imdb[:200].with_columns(pl.col("text").str.head(120)),
-        _NEWSGROUPS: shuffled_splits("newsgroups", options.newsgroups, options.sample)["train"],
-        _NOT_ENGLISH: invented_texts(options.sample or 2_000, SEED),
+        "200 short texts": imdb[:200].with_columns(pl.col("text").str.head(120)),
+        "20 Newsgroups": shuffled_splits("newsgroups", options.newsgroups, options.sample)["train"],
+        "Not English": invented_texts(options.sample or 2_000, SEED),
         _LARGE: pl.concat([imdb] * 10),
     }
 

@@ -54,13 +54,12 @@ def tutorial(task: Task, files: dict[str, str], folds: int, rows: int, texts: in
 
 def embedgrid(task: Task, folds: int) -> Outputs:
     """Fits run side by side, as in the `train` stage. `seconds` is what all the cells' cross-validation would take."""
-    from embedgrid.evaluation.cross_validation import one_blas_thread
     from embedgrid.features.embedding import PooledVectors
     from embedgrid.features.weightings import WEIGHTINGS
     from embedgrid.models.base import Training
     from embedgrid.models.candidate import Candidate
     from embedgrid.models.xgboost import XGBoost
-    from embedgrid.runtime.threads import map_in_threads, thread_count
+    from embedgrid.runtime.threads import map_in_threads, one_blas_thread, thread_count
     from embedgrid.text.documents import Documents
     from embedgrid.text.regex_tokenizer import RegexTokenizer
 
@@ -68,14 +67,14 @@ def embedgrid(task: Task, folds: int) -> Outputs:
     labels, fold_of_row = _labels_and_folds(task)
     training = Training(labels, 2, np.arange(len(labels)), 0)
     tables = {name: load_vectors(_stage(task, "vectors") / name) for name in EMBEDDINGS}
-    encoded = {name: PooledVectors(table, WEIGHTINGS["mean"]()).index(documents) for name, table in tables.items()}
+    features = [PooledVectors(tables[embedding], WEIGHTINGS[weighting]()) for embedding, weighting in CELLS]
+    encoded = [each.index(documents) for each in features]
 
     def fit(job: tuple[int, int]) -> tuple[float, float]:
-        (embedding, weighting), is_held = CELLS[job[0]], fold_of_row == job[1]
-        features = PooledVectors(tables[embedding], WEIGHTINGS[weighting]())
-        candidate, start = Candidate(RegexTokenizer(), features, XGBoost(**_TREES)), perf_counter()
-        fitted = candidate.fitted(encoded[embedding], training, np.flatnonzero(~is_held))
-        called = fitted.log_probabilities(encoded[embedding], np.flatnonzero(is_held)).argmax(axis=1)
+        cell, is_held = job[0], fold_of_row == job[1]
+        candidate, start = Candidate(RegexTokenizer(), features[cell], XGBoost(**_TREES)), perf_counter()
+        fitted = candidate.fitted(encoded[cell], training, np.flatnonzero(~is_held))
+        called = fitted.log_probabilities(encoded[cell], np.flatnonzero(is_held)).argmax(axis=1)
         return perf_counter() - start, np.mean(called == labels[is_held])
 
     jobs = [(cell, fold) for cell in range(len(CELLS)) for fold in sampled_folds(cell, folds)]

@@ -35,6 +35,9 @@ class RegexTokenizer(PieceTokenizer):
 
 @cache
 def _words_expression(lowercase: bool, punctuation: bool) -> pl.Expr:
-    text = pl.col("text").str.replace_all(_LINE_BREAK, " ").str.normalize("NFC")
+    text = pl.col("text").str.replace_all(_LINE_BREAK, " ")
+    # Normalising is slow, and cannot change ASCII.
+    is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
+    text = pl.when(is_ascii).then(text).otherwise(text.str.normalize("NFC"))
     text = text.str.to_lowercase() if lowercase else text
     return text.str.extract_all(f"{_WORD}|{_MARK}" if punctuation else _WORD)
