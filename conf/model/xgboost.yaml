@@ -3,10 +3,10 @@ defaults:
   - override /features@_global_.features: embedding
 
 _target_: embedgrid.models.xgboost.XGBoost
-n_estimators: 500
+n_estimators: 650
 max_depth: 4
-learning_rate: 0.15
-max_bin: 16
+learning_rate: 0.12
+max_bin: 32
 subsample: 1.0
 colsample_bytree: 1.0
 colsample_bylevel: 1.0

@@ -27,17 +27,21 @@ class RegexTokenizer(PieceTokenizer):
         require_choice("punctuation", self.punctuation, (True, False))
 
     def words_of(self, texts: pl.Series) -> pl.Series:
-        return texts.to_frame("text").select(_words_expression(self.lowercase, self.punctuation)).to_series()
+        # On one row, Polars' own test for ASCII costs as much as it saves.
+        known_ascii = len(texts) == 1 and texts[0].isascii()
+        expression = _words_expression(self.lowercase, self.punctuation, known_ascii)
+        return texts.to_frame("text").select(expression).to_series()
 
     def before_cutting(self, texts: pl.Series) -> pl.Series:
         return texts.str.replace_all(_LINE_BREAK, " ")
 
 
 @cache
-def _words_expression(lowercase: bool, punctuation: bool) -> pl.Expr:
+def _words_expression(lowercase: bool, punctuation: bool, known_ascii: bool) -> pl.Expr:
     text = pl.col("text").str.replace_all(_LINE_BREAK, " ")
-    # Normalising is slow, and cannot change ASCII.
-    is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
-    text = pl.when(is_ascii).then(text).otherwise(text.str.normalize("NFC"))
+    if not known_ascii:
+        # Normalising is slow, and cannot change ASCII.
+        is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
+        text = pl.when(is_ascii).then(text).otherwise(text.str.normalize("NFC"))
     text = text.str.to_lowercase() if lowercase else text
     return text.str.extract_all(f"{_WORD}|{_MARK}" if punctuation else _WORD)
