@@ -16,6 +16,7 @@ from benchmarks.invented_text import invented_texts
 from benchmarks.markdown import duration, gigabytes, machine, print_header, print_row
 from benchmarks.measuring import Measured, measure
 from benchmarks.studies import make_study
+from embedgrid import load_vectors
 from embedgrid.pipeline.layout import stage_folder
 from embedgrid.runtime.folders import read_json
 
@@ -44,15 +45,15 @@ The text that is not English is made-up words in four scripts. IMDB × 10 repeat
 does not grow. A stage's time includes DVC's own work; `publish` saves the model and logs to MLflow."""
 
 
-def through_python(name: str, texts: Path) -> Column:
+def through_python(texts: Path) -> Column:
     out = texts.with_suffix(".json")
-    skipped = _TOO_SLOW if name == _LARGE else ()
+    skipped = _TOO_SLOW if texts.stem == _LARGE else ()
     measured = measure(sys.executable, "-m", "benchmarks.python_features", texts, out, *skipped)
     times = {feature: duration(seconds) for feature, seconds in read_json(out).items()}
     return times | {"peak memory": gigabytes(measured.peak_bytes)}
 
 
-def through_dvc(name: str, texts: Path) -> Column:
+def through_dvc(texts: Path) -> Column:
     study = texts.with_suffix("")
     make_study(study, "fast", {"params.yaml": _PLAN, "conf/dataset/table.yaml": {"path": str(texts)}})
     first, again = (measure("dvc", "repro", folder=study) for _ in range(2))
@@ -62,7 +63,7 @@ def through_dvc(name: str, texts: Path) -> Column:
     return stages | {"the whole `dvc repro`": _cell(first), "`dvc repro`, unchanged": _cell(again)}
 
 
-def through_command_line(name: str, texts: Path) -> Column:
+def through_command_line(texts: Path) -> Column:
     study = texts.with_suffix("")
     commands: dict[str, list[object]] = {
         "--help": [],
@@ -71,7 +72,7 @@ def through_command_line(name: str, texts: Path) -> Column:
         "run": ["model=svm"],
         "predict": ["models/table", texts, "--output", texts.with_suffix(".csv")],
         "save": [_CELL, "saved"],
-        "neighbours": ["saved", read_json(study / stage_folder("vectors", "table") / "glove_local" / "words.json")[0]],
+        "neighbours": ["saved", load_vectors(study / stage_folder("vectors", "table") / "glove_local").words[0]],
     }
     column = {f"`{verb}`": _cell(measure("embedgrid", verb, *rest, folder=study)) for verb, rest in commands.items()}
     _, seconds = measure(sys.executable, "-c", _LOAD_MODEL, folder=study).lines[-1]
@@ -103,8 +104,8 @@ def _corpora(options: argparse.Namespace) -> dict[str, pl.DataFrame]:
     }
 
 
-def _print_table(title: str, time_column: Callable[[str, Path], Column], files: dict[str, Path]) -> None:
-    columns = [time_column(name, file) for name, file in files.items()]
+def _print_table(title: str, time_column: Callable[[Path], Column], files: dict[str, Path]) -> None:
+    columns = [time_column(file) for file in files.values()]
     print_header(title, *files)
     for feature in dict.fromkeys(feature for column in columns for feature in column):
         print_row(feature, *(column.get(feature, "-") for column in columns))

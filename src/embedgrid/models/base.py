@@ -52,6 +52,16 @@ class Model(Stored):
         return {}
 
 
+def class_columns(training: Training) -> np.ndarray:
+    """Whether each row is in each class. Two classes need only the second's column."""
+    return training.labels[:, None] == (np.arange(training.classes) if training.classes > 2 else 1)
+
+
+def class_scores(margins: np.ndarray) -> np.ndarray:
+    """A column for each class, from margins in the columns of `class_columns`."""
+    return margins * [-0.5, 0.5] if margins.shape[1] == 1 else margins
+
+
 def log_probabilities(scores: np.ndarray) -> np.ndarray:
     shifted = scores - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

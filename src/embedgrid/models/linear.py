@@ -8,7 +8,7 @@ import numpy as np
 
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.features.base import Matrix
-from embedgrid.models.base import Model, Training
+from embedgrid.models.base import Model, Training, class_scores
 from embedgrid.models.calibration import Calibration
 from embedgrid.runtime.settings import positive_values
 from embedgrid.runtime.stored import Stored, learned
@@ -30,8 +30,7 @@ class Plane(Stored):
         return (matrix.astype(np.float64) if isinstance(matrix, np.ndarray) else matrix) @ self.coefficients
 
     def scores(self, matrix: Matrix) -> np.ndarray:
-        margins = self.margins(matrix) + self.intercepts
-        return margins * [-0.5, 0.5] if margins.shape[1] == 1 else margins
+        return class_scores(self.margins(matrix) + self.intercepts)
 
 
 @dataclass(eq=False)
@@ -87,11 +86,6 @@ class Linear(Model):
         assert best is not None
         value, scores, self.calibration_ = best
         self.chosen_ = {self.setting: value, "class_balance": self.calibration_.balance([scores], held_out, sizes)}
-
-
-def class_columns(training: Training) -> np.ndarray:
-    """Whether each row is in each class. Two classes need only the second's column."""
-    return training.labels[:, None] == (np.arange(training.classes) if training.classes > 2 else 1)
 
 
 def _inner_splits(training: Training) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedgrid.features.base import Features, Matrix
-from embedgrid.models.base import Training
-from embedgrid.models.linear import Linear, Plane, class_columns
+from embedgrid.models.base import Training, class_columns
+from embedgrid.models.linear import Linear, Plane
 from embedgrid.models.naive_bayes import class_totals, log_shares, outside, require_unsigned
 from embedgrid.models.squared_hinge import SquaredHinge
 from embedgrid.runtime.settings import require_choice, require_positive

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from embedgrid.features.base import Matrix
-from embedgrid.models.base import Training
-from embedgrid.models.linear import Linear, Plane, class_columns
+from embedgrid.models.base import Training, class_columns
+from embedgrid.models.linear import Linear, Plane
 from embedgrid.models.scaling import standardised
 from embedgrid.models.squared_hinge import SquaredHinge
 

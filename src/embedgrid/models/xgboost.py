@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from embedgrid.features.base import Matrix
-from embedgrid.models.base import Model, Training, log_probabilities
+from embedgrid.models.base import Model, Training, class_columns, class_scores, log_probabilities
 from embedgrid.runtime.devices import pick_device
 from embedgrid.runtime.settings import require_count, require_positive
 from embedgrid.runtime.stored import learned
@@ -69,7 +69,8 @@ class XGBoost(Model):
     def fit(self, matrix: Matrix, training: Training) -> None:
         import xgboost
 
-        outputs = 1 if training.classes == 2 else training.classes
+        targets = class_columns(training).astype(np.float32)
+        outputs = targets.shape[1]
         priors = np.log(training.class_sizes() + 1, dtype=np.float32)
         self.start_ = np.diff(priors) if outputs == 1 else priors - priors.mean()
         settings = {name: getattr(self, name) for name in _PASSED_ON} | {"num_target": outputs, "base_score": 0}
@@ -78,7 +79,6 @@ class XGBoost(Model):
         groups = [self._binned(group) for group in _grouped(matrix, min(self.column_groups, self.n_estimators))]
         boosters = [xgboost.Booster(settings, [group]) for group in groups]
 
-        targets = np.eye(training.classes, dtype=np.float32)[training.labels, -outputs:]
         margins = np.zeros_like(targets) + self.start_
         parts = np.zeros((len(groups), *targets.shape), np.float32)
         for step in range(self.n_estimators):
@@ -96,7 +96,7 @@ class XGBoost(Model):
         if len(margins):
             for booster, group in zip(self._boosters, _grouped(matrix, len(self.trees_)), strict=True):
                 margins += booster.inplace_predict(group, strict_shape=True)
-        return margins * [-0.5, 0.5] if len(self.start_) == 1 else margins
+        return class_scores(margins)
 
     def _binned(self, matrix: Matrix) -> Any:
         import xgboost
