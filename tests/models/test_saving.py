@@ -60,6 +60,7 @@ def test_a_model_cannot_name_other_code(saved, kind):
     assert "this" not in sys.modules
 
 
+@pytest.mark.timeout(60)
 @pytest.mark.parametrize("seed", range(40))
 def test_damaged_bytes_are_noticed(saved, seed):
     chance = random.Random(seed)
@@ -73,6 +74,7 @@ def test_damaged_bytes_are_noticed(saved, seed):
         assert "\n" not in str(error)
 
 
+@pytest.mark.timeout(60)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("family", ["blend", "char_svm", "cbow", "xgboost"])
 def test_edited_parts_load_or_are_refused_within_memory(family, tmp_path):

@@ -180,7 +180,13 @@ def mutate(content, rng):
     return rng.choice([before, before + noise + after, before + noise + after[len(noise) :], before + after[3:]])
 
 
-@pytest.mark.parametrize("rounds", [200, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "rounds",
+    [
+        pytest.param(200, marks=pytest.mark.timeout(60)),
+        pytest.param(5000, marks=[pytest.mark.slow, pytest.mark.timeout(600)]),
+    ],
+)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_mutated_file_loads_or_is_refused_in_little_memory(load, tmp_path, rounds):
     with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
@@ -204,6 +210,7 @@ def test_a_mutated_file_loads_or_is_refused_in_little_memory(load, tmp_path, rou
     assert 0 < refused < rounds
 
 
+@pytest.mark.timeout(60)
 @pytest.mark.parametrize("start", [b"", b"a 1 2\n", b"2 2\n\x01\x02"])
 def test_an_endless_line_is_refused(load, start):
     with pytest.raises(InputError):
