@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 import yaml
 from studies import TOPICS, edit_yaml, run, scores, tickets, write_table
@@ -59,6 +60,18 @@ def test_a_plan_adds_its_grid_and_keeps_the_edits(set_up, tmp_path):
     set_up(plan="quick")
     plan = Plan.read(tmp_path / "study/params.yaml")
     assert (plan.seed, len(plan.names_for("tickets"))) == (7, 17)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize(("padded", "has_characters"), [("text", False), ("notes", True)])
+def test_the_amount_of_text_decides_on_character_ngrams(set_up, tmp_path, monkeypatch, suffix, padded, has_characters):
+    monkeypatch.setattr(comparing, "_MAX_BYTES_FOR_CHARACTERS", 200_000)
+    rows = pl.read_csv(tmp_path / "tickets.csv").with_columns(notes=pl.lit(""))
+    table = tmp_path / f"padded.{suffix}"
+    getattr(rows.with_columns(pl.col(padded) + " again" * 200), f"write_{suffix}")(table)
+    assert (table.stat().st_size > 200_000) == (suffix == "csv")
+    set_up(table, text="text", label="label")
+    assert ("char_ngrams+svm" in Plan.read(tmp_path / "study/params.yaml").candidates) == has_characters
 
 
 @pytest.mark.parametrize("column", ["no", "007", "${oc.env:HOME}", "a\\${b}", "a: b # c"])

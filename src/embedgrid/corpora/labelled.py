@@ -1,6 +1,6 @@
 """Read the text, label and group columns of a file, and say how that was done."""
 
-from itertools import islice
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,9 +22,12 @@ class Columns(NamedTuple):
 
 
 def read_labelled(
-    path: Path, wanted: Columns, encoding: str | None, is_test: bool = False, only_start: bool = False
+    path: Path, wanted: Columns, encoding: str | None, is_test: bool = False, enough_bytes: float = math.inf
 ) -> tuple[pl.DataFrame, Columns, str]:
-    """The rows (`text`, `label` and perhaps `owner`), the columns that they came from, and a line about both."""
+    """The rows (`text`, `label` and perhaps `owner`), the columns that they came from, and a line about both.
+
+    Reading stops after the batch of rows that brings the texts to `enough_bytes`.
+    """
     with open_records(path, Expected(wanted.text, wanted.label), encoding) as records:
         if not records.sample:
             raise InputError(f"{records.name} has no rows of data: add rows with a text and a label.")
@@ -32,9 +35,9 @@ def read_labelled(
             # A test file may name its columns in its own way.
             wanted = Columns(*(matching_column(records, name) for name in wanted))
         text, label, group = _choose(records, wanted)
-        parts, skipped, classes = [], 0, pl.Series(dtype=pl.String)
+        parts, skipped, text_bytes, classes = [], 0, 0, pl.Series(dtype=pl.String)
         with progress(None, f"Reading {records.name}", unit=" rows") as bar:
-            for batch in islice(records.batches(), 1 if only_start else None):
+            for batch in records.batches():
                 rows = [row for row in batch if _has_content(row) and (row.get(text), row.get(label)) != (text, label)]
                 skipped += len(batch) - len(rows)
                 if any(isinstance(row.get(label), list | dict) for row in rows):
@@ -44,9 +47,16 @@ def read_labelled(
                 classes = pl.concat([classes, tidy(part["label"].unique())]).unique()
                 refuse_too_many_classes(classes.filter(classes != ""))
                 bar.update(len(batch))
+                text_bytes += bytes_of_text(part)
+                if text_bytes >= enough_bytes:
+                    break
     notes = records.notes + [f"{skipped:,} blank or repeated header row(s) skipped"] * bool(skipped)
     chosen = f"text from {text!r}, label from {label!r}" + (f", groups from {group!r}" if group else "")
     return pl.concat(parts), Columns(text, label, group), f"{records.name} ({', '.join(notes)}): {chosen}"
+
+
+def bytes_of_text(rows: pl.DataFrame) -> int:
+    return int(rows["text"].str.len_bytes().cast(pl.Int64).sum())
 
 
 def _choose(records: Records, wanted: Columns) -> tuple[str, str, str | None]:

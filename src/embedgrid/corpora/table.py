@@ -50,12 +50,19 @@ class Table:
 
         train, test = self._paths()
         wanted = Columns(self.text, self.label, self.group)
-        _, found, _ = read_labelled(train, wanted, self.encoding, only_start=True)
+        _, found, _ = read_labelled(train, wanted, self.encoding, enough_bytes=0)
         if all(path.is_dir() or path.stat().st_size < _READ_TWICE_BELOW_BYTES for path in (train, test or train)):
             self.fetch(seed=0)
         elif test:
-            read_labelled(test, found, self.encoding, is_test=True, only_start=True)
+            read_labelled(test, found, self.encoding, is_test=True, enough_bytes=0)
         return replace(self, text=found.text, label=found.label, group=found.group)
+
+    def has_text_of(self, size: int) -> bool:
+        """Whether the texts come to `size` bytes, which the file's size does not tell. A test file does not count."""
+        from embedgrid.corpora.labelled import Columns, bytes_of_text, read_labelled
+
+        columns = Columns(self.text, self.label, self.group)
+        return bytes_of_text(read_labelled(self._paths()[0], columns, self.encoding, enough_bytes=size)[0]) >= size
 
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from embedgrid.corpora.table import Table
 from embedgrid.pipeline import layout
 from embedgrid.pipeline.healing import discard_torn_files
 from embedgrid.pipeline.new_study import create_study
@@ -40,7 +41,7 @@ def set_up_study(data: Path, settings: dict[str, str], plan: str | None, folder:
         _update(folder, name, settings, plan)
     else:
         found = _with_columns(settings)
-        create_study(folder, plan or "fast", lambda study: _adapt(study, name, found, data))
+        create_study(folder, plan or "fast", lambda study: _adapt(study, name, found))
 
 
 def _dataset_name(data: Path) -> str:
@@ -50,21 +51,18 @@ def _dataset_name(data: Path) -> str:
 
 
 def _with_columns(settings: dict[str, Any]) -> dict[str, Any]:
-    from embedgrid.corpora.table import Table
-
     table = Table(**settings).resolved()
     return settings | {"text": table.text, "label": table.label}
 
 
-def _adapt(study: Path, name: str, settings: dict[str, Any], data: Path) -> None:
+def _adapt(study: Path, name: str, settings: dict[str, Any]) -> None:
     config = _dataset_file(study, name)
     config.write_bytes(_dataset_file(study, "table").read_bytes())
     _set_keys(config, settings)
-    size = sum(path.stat().st_size for path in data.rglob("*")) if data.is_dir() else data.stat().st_size
     with _editing(study / layout.PLAN) as plan:
         plan["datasets"][:] = [name]
         plan["grid"]["datasets"][:] = [name]
-        if size > _MAX_BYTES_FOR_CHARACTERS:
+        if Table(**settings).has_text_of(_MAX_BYTES_FOR_CHARACTERS):
             print(f"The data is large, so the plan leaves out {_CHARACTER_CANDIDATE}.")
             plan["candidates"].remove(_CHARACTER_CANDIDATE)
             plan["blend"].remove(_CHARACTER_CANDIDATE)
