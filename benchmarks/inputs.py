@@ -8,7 +8,7 @@ import polars as pl
 from hydra.utils import instantiate
 
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.plan import read_yaml
+from embedgrid.study.plan import read_yaml
 from embedgrid.vectors.published import PUBLISHED
 
 SEED = 42

@@ -13,8 +13,8 @@ from hydra.utils import instantiate
 from embedgrid import CbowClassifier, EmbeddingVectorizer, NbSvmClassifier, NgramVectorizer
 from embedgrid.features.weightings import WEIGHTINGS
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.plan import read_yaml
 from embedgrid.runtime.folders import write_json
+from embedgrid.study.plan import read_yaml
 from embedgrid.text.regex_tokenizer import RegexTokenizer
 from embedgrid.vectors.table import WordVectors
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from embedgrid.pipeline.new_study import create_study
-from embedgrid.pipeline.plan import read_yaml
+from embedgrid.pipeline.dvc.study_folder import create_study
+from embedgrid.study.plan import read_yaml
 
 
 def make_study(folder: Path, plan: str, changes: dict[str, dict[str, Any]]) -> None:

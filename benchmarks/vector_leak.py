@@ -11,9 +11,9 @@ from benchmarks.markdown import print_header, print_row
 from embedgrid.corpora.sample import Sample
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.models.base import Training
-from embedgrid.pipeline.components import build, build_candidate
-from embedgrid.pipeline.composing import compose_all, open_study
-from embedgrid.pipeline.plan import choices_in
+from embedgrid.pipeline.config.loader import compose_all, open_study
+from embedgrid.study.components import build, build_candidate
+from embedgrid.study.plan import choices_in
 from embedgrid.text.documents import Documents
 
 

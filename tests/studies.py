@@ -65,7 +65,7 @@ def edit_yaml(path, /, **changes):
 
 def make_study(folder, candidates=("naive_bayes", "svm"), blend=(), embeddings=(), rows=240):
     """A committed study of `tickets` in `folder`/study that has not run yet. `embeddings` adds XGBoost cells."""
-    from embedgrid.pipeline.new_study import create_study
+    from embedgrid.pipeline.dvc.study_folder import create_study
 
     table = write_table(folder / "tickets.csv", *tickets(rows))
 

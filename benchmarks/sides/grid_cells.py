@@ -11,7 +11,7 @@ from benchmarks.sides import loops, reading
 from benchmarks.sides.task import Outputs, Task
 from embedgrid import EmbeddingVectorizer, load_vectors
 from embedgrid.pipeline.layout import stage_folder
-from embedgrid.pipeline.preparing import read_column
+from embedgrid.pipeline.stages.prepare import read_column
 
 EMBEDDINGS = ("word2vec", "glove", "fasttext")
 WEIGHTINGS = ("mean", "tfidf", "sif")

@@ -61,7 +61,10 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--format", choices=("csv", "jsonl"), help="of the output (default: by its name, else csv)")
     for reader in (compare, predict):
         reader.add_argument("--text", metavar="COL", help="the column of texts")
-        reader.add_argument("--encoding", help="of the file, if it is not UTF-8, UTF-16 or Windows-1252")
+        reader.add_argument("--encoding", help="of the file, such as windows-1251 (default: detected)")
+        header = reader.add_mutually_exclusive_group()
+        header.add_argument("--header-row", metavar="N", type=int, help="the row that holds the column names")
+        header.add_argument("--no-header", dest="header_row", action="store_const", const=0, help="all rows are data")
 
     init = command("init", _init, "make a study folder, ready for `dvc repro`")
     init.add_argument("folder", metavar="DIR", type=Path)
@@ -94,22 +97,23 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _compare(options: argparse.Namespace) -> int:
-    from embedgrid.pipeline.compare import compare
+    from embedgrid.pipeline.dvc.compare_command import compare
 
-    flags = {name: getattr(options, name) for name in ("text", "label", "group", "test", "encoding")}
-    return compare(options.data, {name: value for name, value in flags.items() if value}, options.plan, options.out)
+    flags = {name: getattr(options, name) for name in ("text", "label", "group", "test", "encoding", "header_row")}
+    given = {name: value for name, value in flags.items() if value is not None}
+    return compare(options.data, given, options.plan, options.out)
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from embedgrid.corpora.labelling import label_file
+    from embedgrid.inference.label_file import label_file
     from embedgrid.models.saving import load_model
 
     model, source = load_model(options.model), None if options.data == "-" else Path(options.data)
-    label_file(model, source, options.output, options.text, model.text_column, options.encoding, options.format)
+    label_file(model, source, options.output, options.text, options.encoding, options.header_row, options.format)
 
 
 def _init(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline.new_study import create_study
+    from embedgrid.pipeline.dvc.study_folder import create_study
 
     create_study(options.folder, options.plan)
     print(f"Made a study in {options.folder}. Run `dvc repro` there.")
@@ -117,17 +121,17 @@ def _init(options: argparse.Namespace) -> None:
 
 def _run(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
-        from embedgrid.pipeline.run_help import run_help
+        from embedgrid.pipeline.sweeps.run_help import run_help
 
         print(run_help())
         return 0
-    from embedgrid.pipeline.run import run
+    from embedgrid.pipeline.sweeps.run_command import run
 
     return run(arguments)
 
 
 def _save(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline.publishing import save_candidate
+    from embedgrid.pipeline.stages.publish import save_candidate
 
     save_candidate(options.candidate, options.dataset, options.folder)
     print(f"Saved {options.candidate} in {options.folder}.")
@@ -143,22 +147,22 @@ def _neighbours(options: argparse.Namespace) -> None:
 
 
 def _ui(options: argparse.Namespace) -> None:
-    from embedgrid.reporting.mlflow_ui import serve
+    from embedgrid.tracking.ui import serve
 
     serve(Path.cwd(), options.port)
 
 
 def _cache(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline import pruning
+    from embedgrid.pipeline import cache_command
 
     if options.action == "prune":
-        pruning.prune(options.user, options.downloads)
+        cache_command.prune(options.user, options.downloads)
     else:
-        pruning.show()
+        cache_command.show()
 
 
 def _stage(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline.dvc_stages import STAGES
+    from embedgrid.pipeline.dvc.stage_command import STAGES
     from embedgrid.runtime.settings import require_choice
 
     require_choice("the stage", options.name, STAGES)

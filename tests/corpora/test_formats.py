@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from embedgrid.corpora.formats.decoding import HEAD_BYTES
-from embedgrid.corpora.labelled import Columns, read_labelled
+from embedgrid.corpora.labelled_rows import Columns, read_labelled
 from embedgrid.corpora.limits import MAX_TEXT_CHARACTERS
 from embedgrid.runtime.errors import InputError
 

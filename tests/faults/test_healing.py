@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from embedgrid.pipeline import healing
+from embedgrid.pipeline.dvc import repair
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import sealed_folder
 
@@ -30,11 +30,11 @@ def test_only_damaged_files_are_discarded():
     for entry in entries:
         entry.write_bytes(b"cmd: x\nouts: []\n")
     early.write_bytes(b"ear")
-    healing.heal_cache()
+    repair.heal_cache()
     late.write_bytes(b"lame")
     entries[0].touch()
     entries[1].write_bytes(b"cmd: x\n")
-    healing.heal_cache()
+    repair.heal_cache()
     assert [path for path in (good, listing, early, late, *entries) if path.exists()] == [good, listing, entries[0]]
 
 
@@ -46,7 +46,7 @@ def test_an_untouched_object_is_not_read_through_again():
 
     def bytes_read_by_healing():
         before = int(counters.read_bytes().split()[1])
-        healing.heal_cache()
+        repair.heal_cache()
         return int(counters.read_bytes().split()[1]) - before
 
     assert bytes_read_by_healing() >= 20_000_000
@@ -61,7 +61,7 @@ def test_a_cache_in_another_place_is_found():
     Path(".dvc/config.local").write_text("""[cache]\n    dir = "../a, 5%"\n['remote "x"']\n    url = y\n""", "utf-8")
     path = store(b"whole", cache="a, 5%")
     path.write_bytes(b"who")
-    healing.heal_cache()
+    repair.heal_cache()
     assert not path.exists()
 
 
@@ -71,5 +71,5 @@ def test_an_input_found_damaged_is_discarded():
             (draft / "file").write_bytes(b"whole")
     Path("bad/file").write_bytes(b"whale")
     with pytest.raises(InputError, match="bad is missing or damaged"):
-        healing.require_whole(Path("good"), Path("bad"))
+        repair.require_whole(Path("good"), Path("bad"))
     assert Path("good/file").exists() and not Path("bad").exists()

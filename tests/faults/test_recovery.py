@@ -23,7 +23,7 @@ import yaml
 from studies import edit_yaml, environment, make_study, run, scores, tickets, write_table
 
 from embedgrid import load_model
-from embedgrid.pipeline.healing import discard_torn_files
+from embedgrid.pipeline.dvc.repair import discard_torn_files
 from embedgrid.runtime.folders import is_whole
 
 pytestmark = pytest.mark.slow

@@ -4,9 +4,9 @@ import yaml
 from studies import TOPICS, edit_yaml, run, scores, tickets, write_table
 
 from embedgrid import InputError, load_model
-from embedgrid.pipeline import compare as comparing
-from embedgrid.pipeline.composing import compose_all, open_study
-from embedgrid.pipeline.plan import Plan
+from embedgrid.pipeline.config.loader import compose_all, open_study
+from embedgrid.pipeline.dvc import compare_command
+from embedgrid.study.plan import Plan
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def set_up(tmp_path, monkeypatch):
     """`compare` up to the point where it hands over to DVC."""
     monkeypatch.chdir(tmp_path)
     table = write_table(tmp_path / "tickets.csv", *tickets())
-    return lambda data=table, plan=None, **flags: comparing.set_up_study(data, flags, plan, tmp_path / "study")
+    return lambda data=table, plan=None, **flags: compare_command.set_up_study(data, flags, plan, tmp_path / "study")
 
 
 def test_a_file_becomes_a_model_and_a_changed_file_updates_it(tmp_path):
@@ -65,7 +65,7 @@ def test_a_plan_adds_its_grid_and_keeps_the_edits(set_up, tmp_path):
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 @pytest.mark.parametrize(("padded", "has_characters"), [("text", False), ("notes", True)])
 def test_the_amount_of_text_decides_on_character_ngrams(set_up, tmp_path, monkeypatch, suffix, padded, has_characters):
-    monkeypatch.setattr(comparing, "_MAX_BYTES_FOR_CHARACTERS", 200_000)
+    monkeypatch.setattr(compare_command, "_MAX_BYTES_FOR_CHARACTERS", 200_000)
     rows = pl.read_csv(tmp_path / "tickets.csv").with_columns(notes=pl.lit(""))
     table = tmp_path / f"padded.{suffix}"
     getattr(rows.with_columns(pl.col(padded) + " again" * 200), f"write_{suffix}")(table)

@@ -4,11 +4,11 @@ import pytest
 from studies import edit_yaml, make_study, run
 
 from embedgrid import InputError
-from embedgrid.pipeline import specs
-from embedgrid.pipeline.composing import compose_all, open_study
-from embedgrid.pipeline.configure import configure
+from embedgrid.pipeline.config import specs
+from embedgrid.pipeline.config.loader import compose_all, open_study
 from embedgrid.pipeline.layout import TEMPLATE
-from embedgrid.pipeline.plan import Plan, choices_in
+from embedgrid.pipeline.stages.configure import configure
+from embedgrid.study.plan import Plan, choices_in
 
 
 @pytest.fixture

@@ -17,9 +17,10 @@ from omegaconf import OmegaConf
 from studies import environment, make_study, run, tickets, write_table
 from sweeps import last_sweep, logged, outcomes, states, sweep
 
-from embedgrid.pipeline import engines, pruning
-from embedgrid.pipeline.naming import candidate_name, settings_in
-from embedgrid.pipeline.worker import in_worker, stop_worker
+from embedgrid.pipeline import cache_command
+from embedgrid.pipeline.sweeps import launchers
+from embedgrid.pipeline.sweeps.job_names import candidate_name, settings_in
+from embedgrid.pipeline.sweeps.worker import in_worker, stop_worker
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import build_once, is_whole
 
@@ -56,7 +57,7 @@ def test_names(overrides, expected):
 def test_jobs_that_run_together_split_the_cores(monkeypatch, launcher, n_jobs, jobs, expected):
     monkeypatch.setenv("OMP_NUM_THREADS", "8")
     hydra = OmegaConf.create({"runtime": {"choices": {"hydra/launcher": launcher}}, "launcher": {"n_jobs": n_jobs}})
-    assert engines.threads_per_job(hydra, jobs) == expected
+    assert launchers.threads_per_job(hydra, jobs) == expected
 
 
 def test_every_library_in_a_worker_keeps_to_its_share(tmp_path):
@@ -131,17 +132,17 @@ def test_prune_takes_leftovers_and_spares_a_users_files(caches, tmp_path):
     shutil.rmtree(caches[1])
     caches[1].symlink_to(tmp_path / "mine")
 
-    pruning.prune(user=True, downloads=True)
+    cache_command.prune(user=True, downloads=True)
 
     assert all(path.exists() for path in own)
     assert not any(path.exists() for path in leftovers + caches)
 
 
 def test_prune_leaves_what_is_in_use(caches):
-    with pruning.using_cache(), pytest.raises(InputError, match="is using"):
-        pruning.prune(user=True, downloads=True)
+    with cache_command.using_cache(), pytest.raises(InputError, match="is using"):
+        cache_command.prune(user=True, downloads=True)
     with FileLock(caches[1].with_name(".def.lock")):
-        pruning.prune(user=True, downloads=False)
+        cache_command.prune(user=True, downloads=False)
     assert [entry.exists() for entry in caches] == [False, True, True]
 
 

@@ -9,9 +9,12 @@ import polars as pl
 from embedgrid.corpora.check import Check, check_rows, finding, is_blank
 from embedgrid.corpora.copies import copy_groups, join_groups, renumber
 from embedgrid.corpora.limits import MAX_CLASSES
+from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.corpora.splits import HOLD_OUT_PARTS, hold_out
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import write_json
+
+_FACTS = ("is_hold_out", "text_column", "label_type")
 
 
 @dataclass(frozen=True)
@@ -21,22 +24,28 @@ class Corpus:
     train: pl.DataFrame
     test: pl.DataFrame
     check: Check
+    is_hold_out: bool  # Whether we set the test rows aside ourselves, so that the final model may learn from them.
+    text_column: str | None
+    label_type: str
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, rows in (("train", self.train), ("test", self.test)):
             rows.write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=20_000)
         write_json(folder / "check.json", self.check)
+        write_json(folder / "corpus.json", {name: getattr(self, name) for name in _FACTS})
 
 
-def build_corpus(train: pl.DataFrame, test: pl.DataFrame | None, source: list[str], seed: int) -> Corpus:
-    """Check and split rows of `text`, `label` and perhaps an `owner`. With no `test`, hold some out."""
+def build_corpus(read: SourceRows, seed: int) -> Corpus:
+    """Check and split a source's rows. If it has no test rows, hold some out."""
+    train, test, source = read.train, read.test, read.notes
     parts = [train.with_columns(is_test=False)] + ([] if test is None else [test.with_columns(is_test=True)])
     rows = pl.concat(parts, how="diagonal").with_columns(pl.col("text", "label").fill_null(""))
     typed = rows["label"]
     rows = rows.with_columns(label=tidy(typed))
     unlabelled = rows["label"] == ""
     findings = [
+        *read.findings,
         finding("missing_labels", unlabelled.sum(), "row(s) have no label, and are left out"),
         finding(
             "padded_labels",
@@ -66,6 +75,9 @@ def build_corpus(train: pl.DataFrame, test: pl.DataFrame | None, source: list[st
         training.select("text", "label", group=training_groups),
         rows.filter("is_test").select("text", "label"),
         check_rows(rows.with_columns(group=groups), source, findings),
+        test is None,
+        read.text_column,
+        read.label_type,
     )
 
 

@@ -54,6 +54,7 @@ class HubDataset:
 
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus
+        from embedgrid.corpora.source_rows import SourceRows
 
         splits = self._load()
         train = self._rows(splits, self.train_split, "train_split")
@@ -61,7 +62,9 @@ class HubDataset:
         origin = (
             f"A local copy of {self.id or 'a data set'}" if self.path else f"{self.id} at {self.revision or 'main'}"
         )
-        return build_corpus(train, test, [f"{origin}: text from {self.text!r}, label from {self.label!r}"], seed)
+        return build_corpus(
+            SourceRows(train, test, [f"{origin}: text from {self.text!r}, label from {self.label!r}"]), seed
+        )
 
     def _load(self) -> Any:
         import datasets

@@ -51,6 +51,7 @@ class Newsgroups:
         from sklearn.datasets import _twenty_newsgroups as upstream
 
         from embedgrid.corpora.corpus import build_corpus
+        from embedgrid.corpora.source_rows import SourceRows
 
         strippers = (upstream.strip_newsgroup_header, upstream.strip_newsgroup_footer, upstream.strip_newsgroup_quoting)
         # Ordered by file name, so that the folds are the same whichever copy was read.
@@ -64,7 +65,7 @@ class Newsgroups:
         rows = pl.DataFrame({"text": texts, "label": [post[1] for post in posts]})
         is_test = pl.Series([post[0] == "test" for post in posts])
         how = f"20 Newsgroups, split by date; removed: {', '.join(self.remove) or 'nothing'}"
-        return build_corpus(rows.filter(~is_test), rows.filter(is_test), [how], seed)
+        return build_corpus(SourceRows(rows.filter(~is_test), rows.filter(is_test), [how]), seed)
 
     def _posts(self) -> list[Post]:
         if self.path is not None:

@@ -46,7 +46,7 @@ class Table:
 
     def resolved(self) -> Table:
         """The same table with its columns named. Small files are checked whole, and large ones by their start."""
-        from embedgrid.corpora.labelled import Columns, read_labelled
+        from embedgrid.corpora.labelled_rows import Columns, read_labelled
 
         train, test = self._paths()
         wanted = Columns(self.text, self.label, self.group)
@@ -59,21 +59,22 @@ class Table:
 
     def has_text_of(self, size: int) -> bool:
         """Whether the texts come to `size` bytes, which the file's size does not tell. A test file does not count."""
-        from embedgrid.corpora.labelled import Columns, bytes_of_text, read_labelled
+        from embedgrid.corpora.labelled_rows import Columns, bytes_of_text, read_labelled
 
         columns = Columns(self.text, self.label, self.group)
         return bytes_of_text(read_labelled(self._paths()[0], columns, self.encoding, enough_bytes=size)[0]) >= size
 
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus
-        from embedgrid.corpora.labelled import Columns, read_labelled
+        from embedgrid.corpora.labelled_rows import Columns, read_labelled
+        from embedgrid.corpora.source_rows import SourceRows
 
         train_path, test_path = self._paths()
         train, found, how = read_labelled(train_path, Columns(self.text, self.label, self.group), self.encoding)
         if test_path is None:
-            return build_corpus(train, None, [how], seed)
+            return build_corpus(SourceRows(train, None, [how]), seed)
         test, _, how_test = read_labelled(test_path, found, self.encoding, is_test=True)
-        return build_corpus(train, test, [how, f"Test rows: {how_test}"], seed)
+        return build_corpus(SourceRows(train, test, [how, f"Test rows: {how_test}"]), seed)
 
     def _paths(self) -> tuple[Path, Path | None]:
         paths = self.local_files()

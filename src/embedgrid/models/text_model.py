@@ -37,6 +37,14 @@ class TextModel(Stored):
         """A row for each text and a column for each of `classes`."""
         return np.exp(self.log_probabilities(texts))
 
+    def answers(self, texts: Any) -> dict[str, list[Any]]:
+        """The columns that `embedgrid predict` adds, each with a value or None for every text."""
+        probabilities = self.predict_proba(texts)
+        return {
+            "prediction": [self.classes[index] for index in probabilities.argmax(axis=1)],
+            "confidence": probabilities.max(axis=1).astype(float).round(6).tolist(),
+        }
+
     def log_probabilities(self, texts: Any) -> np.ndarray:
         column = text_column(texts)
         if len(column) <= _BATCH_TEXTS:

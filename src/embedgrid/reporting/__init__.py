@@ -1,1 +1,1 @@
-"""The leaderboard, plots, the HTML page and MLflow."""
+"""The leaderboard, plots and the HTML page."""

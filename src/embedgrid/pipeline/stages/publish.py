@@ -5,10 +5,10 @@ from pathlib import Path
 
 from embedgrid.evaluation.results import Result, ranked
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.healing import require_whole
-from embedgrid.pipeline.plan import advice
+from embedgrid.pipeline.dvc.repair import require_whole
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import is_whole, read_json
+from embedgrid.study.plan import advice
 
 
 def study_results(study: Path = Path()) -> dict[str, list[Result]]:
@@ -38,7 +38,7 @@ def publish() -> None:
 
 def track(results: list[Result], attachments: dict[str, list[Path]], models: dict[str, Path]) -> bool:
     """Whether MLflow took them."""
-    from embedgrid.reporting.tracking import log_results
+    from embedgrid.tracking.runs import log_results
 
     # A queued experiment runs in a temporary copy, and DVC_ROOT names the real study.
     study = Path(os.environ.get("DVC_ROOT", ".") if os.environ.get("DVC_STAGE") else ".")
@@ -60,7 +60,7 @@ def save_candidate(name: str, dataset: str | None, target: Path) -> None:
 def export_model(result: Result, target: Path) -> None:
     """Write only what differs, each file whole. The model is not loaded: its libraries take seconds to import."""
     from embedgrid.models.saving import copy_model
-    from embedgrid.reporting.mlflow_model import write_mlflow_files
+    from embedgrid.tracking.mlflow_model import write_mlflow_files
 
     copy_model(result.folder / "model", target)
     write_mlflow_files(target, result.fields["classes"])

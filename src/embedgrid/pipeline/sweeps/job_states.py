@@ -11,12 +11,12 @@ from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from embedgrid.pipeline.components import UnsuitedError
-from embedgrid.pipeline.job import Job
-from embedgrid.pipeline.worker import in_worker
+from embedgrid.pipeline.sweeps.job import Job
+from embedgrid.pipeline.sweeps.worker import in_worker
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, replacing, write_json
 from embedgrid.runtime.threads import thread_count
+from embedgrid.study.components import UnsuitedError
 
 
 @dataclass(frozen=True)

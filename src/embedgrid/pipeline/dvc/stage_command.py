@@ -3,43 +3,44 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from embedgrid.pipeline import layout, preparing
-from embedgrid.pipeline.healing import discard_torn_files, heal_cache, require_whole
+from embedgrid.pipeline import layout
+from embedgrid.pipeline.dvc.repair import discard_torn_files, heal_cache, require_whole
 from embedgrid.pipeline.layout import result_folder, stage_folder
+from embedgrid.pipeline.stages import prepare
 from embedgrid.runtime.folders import read_json, sealed_folder
 
 
 def configure() -> None:
-    from embedgrid.pipeline.configure import configure
+    from embedgrid.pipeline.stages.configure import configure
 
     heal_cache()
     configure()
 
 
 def fetch(dataset: str) -> None:
-    _run(preparing.fetch, f"dataset/{dataset}", stage_folder("corpora", dataset))
+    _run(prepare.fetch, f"dataset/{dataset}", stage_folder("corpora", dataset))
 
 
 def split(dataset: str) -> None:
-    _run(preparing.split, "cv", stage_folder("folds", dataset), corpus=stage_folder("corpora", dataset))
+    _run(prepare.split, "cv", stage_folder("folds", dataset), corpus=stage_folder("corpora", dataset))
 
 
 def tokenise(dataset: str) -> None:
-    _run(preparing.tokenise, "tokenizer", stage_folder("tokens", dataset), corpus=stage_folder("corpora", dataset))
+    _run(prepare.tokenise, "tokenizer", stage_folder("tokens", dataset), corpus=stage_folder("corpora", dataset))
 
 
 def featurise(dataset: str) -> None:
-    _run(preparing.featurise, "code", stage_folder("features", dataset), tokens=stage_folder("tokens", dataset))
+    _run(prepare.featurise, "code", stage_folder("features", dataset), tokens=stage_folder("tokens", dataset))
 
 
 def vectors(dataset: str, embedding: str) -> None:
     out = stage_folder("vectors", dataset) / embedding
-    _run(preparing.vectors, f"embedding/{embedding}", out, tokens=stage_folder("tokens", dataset))
+    _run(prepare.vectors, f"embedding/{embedding}", out, tokens=stage_folder("tokens", dataset))
 
 
 def train(dataset: str, name: str) -> None:
-    from embedgrid.pipeline import training
-    from embedgrid.pipeline.plan import choices_in
+    from embedgrid.pipeline.stages import train as training
+    from embedgrid.study.plan import choices_in
 
     inputs = {kind: stage_folder(kind, dataset) for kind in ("folds", "tokens", "features")}
     if embedding := choices_in(name).get("embedding"):
@@ -54,7 +55,7 @@ def train(dataset: str, name: str) -> None:
 
 
 def blend(dataset: str) -> None:
-    from embedgrid.pipeline import training
+    from embedgrid.pipeline.stages import train as training
 
     members = {name: result_folder(dataset, name) for name in read_json(layout.SPECS / "blend.json")["members"]}
     inputs = {"corpus": stage_folder("corpora", dataset), "folds": stage_folder("folds", dataset), **members}
@@ -62,7 +63,8 @@ def blend(dataset: str) -> None:
 
 
 def report() -> None:
-    from embedgrid.pipeline import publishing, summarising
+    from embedgrid.pipeline.stages import publish as publishing
+    from embedgrid.pipeline.stages import report as summarising
 
     groups = [(results, stage_folder("corpora", dataset)) for dataset, results in publishing.study_results().items()]
     for results, corpus in groups:
@@ -71,7 +73,7 @@ def report() -> None:
 
 
 def publish() -> None:
-    from embedgrid.pipeline.publishing import publish
+    from embedgrid.pipeline.stages.publish import publish
 
     publish()
     heal_cache()  # Read this run's new objects now, so that the next run need not.

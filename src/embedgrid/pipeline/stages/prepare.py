@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from embedgrid.pipeline.components import build
 from embedgrid.runtime.folders import write_json
+from embedgrid.study.components import build
 
 Spec = dict[str, Any]
 

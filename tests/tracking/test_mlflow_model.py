@@ -14,8 +14,8 @@ import pytest
 import requests
 
 import embedgrid
-from embedgrid.reporting.mlflow_model import write_mlflow_files
-from embedgrid.reporting.tracking_store import configure_mlflow
+from embedgrid.tracking.mlflow_model import write_mlflow_files
+from embedgrid.tracking.store import configure_mlflow
 
 SAVED_MODEL = Path(__file__).parents[1] / "saved_models" / "v1" / "blend"
 TEXTS = ["Refund my invoice, please!", "the parcel is late", "password reset", "", "très 好"]

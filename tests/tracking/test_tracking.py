@@ -18,8 +18,8 @@ import pytest
 import requests
 
 from embedgrid.evaluation.results import Result
-from embedgrid.reporting.tracking import log_results
-from embedgrid.reporting.tracking_store import find_store
+from embedgrid.tracking.runs import log_results
+from embedgrid.tracking.store import find_store
 
 FOLDS = [0.8, 0.9, 0.7]
 WEIGHTINGS = ["mean", "sif"]
@@ -27,7 +27,7 @@ LOG_IN_A_NEW_PROCESS = """
 import sys
 from pathlib import Path
 from embedgrid.evaluation.results import Result
-from embedgrid.reporting.tracking import log_results
+from embedgrid.tracking.runs import log_results
 
 study = Path(sys.argv[1])
 results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]

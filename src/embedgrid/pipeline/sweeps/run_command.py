@@ -9,12 +9,12 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from embedgrid.pipeline import engines
-from embedgrid.pipeline.composing import GROUPS, open_study, short_errors
-from embedgrid.pipeline.job import Job
-from embedgrid.pipeline.naming import candidate_name, settings_in
-from embedgrid.pipeline.pruning import using_cache
-from embedgrid.pipeline.sweep import Sweep
+from embedgrid.pipeline.cache_command import using_cache
+from embedgrid.pipeline.config.loader import GROUPS, open_study, short_errors
+from embedgrid.pipeline.sweeps import launchers
+from embedgrid.pipeline.sweeps.job import Job
+from embedgrid.pipeline.sweeps.job_names import candidate_name, settings_in
+from embedgrid.pipeline.sweeps.sweep import Sweep
 from embedgrid.runtime.errors import InputError
 
 _SWEEP_FLAGS = ("-m", "--multirun")
@@ -27,11 +27,11 @@ def run(arguments: list[str]) -> int:
         if key in GROUPS and "null" in value.split(","):
             raise InputError(f"{key}=null chooses no file; leave {key} out, or sweep over features or model instead")
     # Hydra's parser wants its flags before the overrides.
-    ordered = sorted(engines.maximising(arguments), key=lambda argument: argument not in _SWEEP_FLAGS)
+    ordered = sorted(launchers.maximising(arguments), key=lambda argument: argument not in _SWEEP_FLAGS)
     sys.argv = ["embedgrid run", *ordered]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Makes Hydra raise errors rather than print them.
     sweep = Sweep(shlex.join(["embedgrid", "run", *arguments]))
-    with short_errors(), engines.naming_extras(), sweep.supervising():
+    with short_errors(), launchers.naming_extras(), sweep.supervising():
         hydra.main(str(conf), "config", version_base="1.3")(_run_one)()
     return sweep.status
 
@@ -46,10 +46,10 @@ def _run_one(config: DictConfig) -> None:
             print(f"{name} was finished already; its result comes from the cache.")
 
     from embedgrid.evaluation.results import Result
-    from embedgrid.pipeline import unlogged
+    from embedgrid.pipeline.sweeps import pending_runs
     from embedgrid.reporting.leaderboard import leaderboard_text
 
-    unlogged.note(folder)
-    unlogged.log_noted()
+    pending_runs.note(folder)
+    pending_runs.log_noted()
     print(f"\n{leaderboard_text([Result.load(folder)])}\n")
     print(f"Model:  {folder / 'model'}\nResult: {folder / 'result.json'}")

@@ -14,8 +14,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.plan import Plan, advice, read_yaml, require_keys
 from embedgrid.runtime.errors import InputError
+from embedgrid.study.plan import Plan, advice, read_yaml, require_keys
 
 GROUPS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
 

@@ -13,10 +13,10 @@ import yaml
 
 from embedgrid.corpora.table import Table
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.healing import discard_torn_files
-from embedgrid.pipeline.new_study import create_study
-from embedgrid.pipeline.plan import Plan, read_yaml
+from embedgrid.pipeline.dvc.repair import discard_torn_files
+from embedgrid.pipeline.dvc.study_folder import create_study
 from embedgrid.runtime.errors import InputError
+from embedgrid.study.plan import Plan, read_yaml
 
 _CHARACTER_CANDIDATE = "char_ngrams+svm"
 # Character n-grams take four times the time and memory of the next dearest candidate, and add least on much data.
@@ -109,7 +109,8 @@ def _set_keys(path: Path, settings: dict[str, Any]) -> None:
         with _editing(path) as config:
             for key, value in settings.items():
                 # Quoted, so that a column named `no` stays text; escaped, so that Hydra expands no ${...} in it.
-                config[key] = value and DoubleQuotedScalarString(re.sub(r"(\\*)\$\{", r"\1\1\\${", value))
+                is_text = isinstance(value, str)
+                config[key] = DoubleQuotedScalarString(re.sub(r"(\\*)\$\{", r"\1\1\\${", value)) if is_text else value
 
 
 def _unescaped(value: Any) -> Any:

@@ -9,22 +9,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from embedgrid.corpora.labelling import label_file
+from embedgrid.inference.label_file import label_file
 from embedgrid.runtime.errors import InputError
 
 
 class Keyword:
-    classes = ("-1", "=good")
+    def __init__(self, text_column=None):
+        self.text_column = text_column
 
-    def predict_proba(self, texts):
-        return np.array([[0.25, 0.75] if "good" in text else [0.875, 0.125] for text in texts])
+    def answers(self, texts):
+        return {
+            "prediction": ["=good" if "good" in text else "-1" for text in texts],
+            "confidence": [0.75 if "good" in text else 0.875 for text in texts],
+        }
 
 
 @pytest.fixture
 def label(tmp_path):
-    def label(content, name="in.csv", output="out.csv", **options):
+    def label(content, name="in.csv", output="out.csv", trained_on=None, **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        label_file(Keyword(), tmp_path / name, tmp_path / output, **options)
+        label_file(Keyword(trained_on), tmp_path / name, tmp_path / output, **options)
         written = (tmp_path / output).read_bytes().decode()
         return list(csv.reader(io.StringIO(written, newline=""))) if output.endswith("csv") else written
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from hydra.core.plugins import Plugins
 
 from embedgrid.evaluation.results import Result, ranked
-from embedgrid.pipeline import unlogged
-from embedgrid.pipeline.pruning import using_cache
+from embedgrid.pipeline.cache_command import using_cache
+from embedgrid.pipeline.sweeps import pending_runs
 
 if TYPE_CHECKING:
-    from embedgrid.pipeline.supervisor import Supervisor
-    from embedgrid.pipeline.tickets import Ticket
+    from embedgrid.pipeline.sweeps.job_states import Ticket
+    from embedgrid.pipeline.sweeps.supervisor import Supervisor
 
 
 class Sweep:
@@ -30,8 +30,8 @@ class Sweep:
         make_launcher = plugins.instantiate_launcher
 
         def supervise(hydra_context: Any, task_function: Any, config: Any) -> "Supervisor":
-            from embedgrid.pipeline.supervisor import Supervisor
-            from embedgrid.pipeline.worker import stop_worker
+            from embedgrid.pipeline.sweeps.supervisor import Supervisor
+            from embedgrid.pipeline.sweeps.worker import stop_worker
 
             self._supervisor = Supervisor(make_launcher, hydra_context, config)
             stack.enter_context(using_cache())
@@ -51,7 +51,7 @@ class Sweep:
             finally:
                 done = [ticket for ticket in self._tickets() if ticket.state == "done"]
                 for ticket in done:
-                    unlogged.note(Path(ticket.folder))
+                    pending_runs.note(Path(ticket.folder))
             if self._supervisor and done:
                 _report(done, self._supervisor.folder, self.command)
 
@@ -73,7 +73,7 @@ class Sweep:
 
 
 def _report(done: list["Ticket"], folder: Path, command: str) -> None:
-    from embedgrid.pipeline.summarising import report
+    from embedgrid.pipeline.stages.report import report
     from embedgrid.reporting.leaderboard import leaderboard_text
 
     # Only results with the same rows, folds and metric can be ranked together. Repeated settings count once.
@@ -85,7 +85,7 @@ def _report(done: list["Ticket"], folder: Path, command: str) -> None:
     sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
     report(sections, folder, [command])
     for results, _ in sections:
-        unlogged.note(ranked(results)[0].folder, folder / "report.html")
+        pending_runs.note(ranked(results)[0].folder, folder / "report.html")
         print(f"\n{leaderboard_text(results)}")
-    unlogged.log_noted()
+    pending_runs.log_noted()
     print(f"\nReport: {folder / 'report.html'}")

@@ -11,19 +11,19 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from embedgrid.pipeline import engines
-from embedgrid.pipeline.components import component_class
-from embedgrid.pipeline.job import Job
-from embedgrid.pipeline.naming import candidate_name, settings_in
-from embedgrid.pipeline.tickets import Ticket, failure, unshared, work_on_ticket
+from embedgrid.pipeline.sweeps import launchers
+from embedgrid.pipeline.sweeps.job import Job
+from embedgrid.pipeline.sweeps.job_names import candidate_name, settings_in
+from embedgrid.pipeline.sweeps.job_states import Ticket, failure, unshared, work_on_ticket
 from embedgrid.runtime.errors import InputError
+from embedgrid.study.components import component_class
 
 Batch = Sequence[Sequence[str]]
 
 
 class Supervisor:
     def __init__(self, make_launcher: Callable[..., Any], hydra_context: HydraContext, config: DictConfig) -> None:
-        engines.prepare(config.hydra)
+        launchers.prepare(config.hydra)
         self.config, self.loader = config, hydra_context.config_loader
         self.folder = Path(config.hydra.sweep.dir).absolute()
         self.is_search = config.hydra.runtime.choices["hydra/sweeper"] != "basic"
@@ -51,12 +51,12 @@ class Supervisor:
         configs = [self.loader.load_sweep_config(self.config, list(overrides)) for overrides in batch]
         jobs = [Job.of(config, config.hydra) for config in configs]
         checks = [self._check(job) for job in jobs]
-        threads = engines.threads_per_job(self.config.hydra, sum("state" not in check for check in checks))
+        threads = launchers.threads_per_job(self.config.hydra, sum("state" not in check for check in checks))
         names = self._name(jobs, batch, first)
         return [Ticket(first + i, names[i], threads=threads, **check) for i, check in enumerate(checks)]
 
     def _check(self, job: Job) -> dict[str, Any]:
-        if job.config["device"] == "cuda" and engines.threads_per_job(self.config.hydra, 1) is None:
+        if job.config["device"] == "cuda" and launchers.threads_per_job(self.config.hydra, 1) is None:
             job = replace(job, config=job.config | {"device": "auto"})  # A cluster's GPUs are on other machines.
         try:
             job.specs()

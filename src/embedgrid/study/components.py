@@ -16,7 +16,7 @@ class UnsuitedError(InputError):
 
 def build(group: str, config: dict[str, Any], **parts: Any) -> Any:
     """Like Hydra's `instantiate`, without its import time, and with errors that name the setting."""
-    from embedgrid.pipeline.plan import require_keys
+    from embedgrid.study.plan import require_keys
 
     kind = component_class(group, config)
     settings = {key: value for key, value in config.items() if key != "_target_"}

@@ -8,13 +8,13 @@ import pytest
 import requests
 
 from embedgrid.evaluation.results import Result
-from embedgrid.reporting.mlflow_ui import serve
-from embedgrid.reporting.tracking import log_results
 from embedgrid.runtime.errors import InputError
+from embedgrid.tracking.runs import log_results
+from embedgrid.tracking.ui import serve
 
 SERVE = """
 import pathlib, signal, sys
-from embedgrid.reporting.mlflow_ui import serve
+from embedgrid.tracking.ui import serve
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # Tests started in the background inherit an ignored one.
 serve(pathlib.Path(sys.argv[1]), 0)

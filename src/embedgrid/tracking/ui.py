@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from embedgrid.reporting.tracking_record import VIEW
-from embedgrid.reporting.tracking_store import RemoteStore, SqliteStore, configure_mlflow, find_store
 from embedgrid.runtime.errors import InputError
+from embedgrid.tracking.record import VIEW
+from embedgrid.tracking.store import RemoteStore, SqliteStore, configure_mlflow, find_store
 
 if TYPE_CHECKING:
     from werkzeug.serving import BaseWSGIServer

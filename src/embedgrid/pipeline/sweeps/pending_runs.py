@@ -6,7 +6,7 @@ from pathlib import Path
 
 from embedgrid.evaluation.results import Result
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.publishing import track
+from embedgrid.pipeline.stages.publish import track
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import digest, read_json, replacing, write_json
 

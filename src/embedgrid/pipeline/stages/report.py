@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from embedgrid.evaluation.results import Result, ranked
-from embedgrid.pipeline.cache import cached
-from embedgrid.pipeline.preparing import Spec, read_column
+from embedgrid.pipeline.stages.cache import cached
+from embedgrid.pipeline.stages.prepare import Spec, read_column
 from embedgrid.reporting.report import write_report
 from embedgrid.reporting.section import Section
 from embedgrid.runtime.folders import read_json, write_json

@@ -2,13 +2,11 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, Protocol
-
-import numpy as np
 
 from embedgrid.corpora.columns import matching_column, text_column
 from embedgrid.corpora.formats.names import Expected, unused
@@ -24,10 +22,9 @@ _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 class Classifier(Protocol):
-    @property
-    def classes(self) -> Sequence[str]: ...
+    text_column: str | None
 
-    def predict_proba(self, texts: Any) -> np.ndarray: ...
+    def answers(self, texts: Any) -> dict[str, list[Any]]: ...
 
 
 def label_file(
@@ -35,8 +32,8 @@ def label_file(
     source: Path | None,
     output: Path | None,
     text: str | None = None,
-    trained_on: str | None = None,
     encoding: str | None = None,
+    header_row: int | None = None,
     output_format: str | None = None,
 ) -> int:
     """Copy every row with a prediction and its confidence added, and return their number.
@@ -45,6 +42,7 @@ def label_file(
     """
     output_format = _output_format(output, output_format)
     _refuse_overwriting(source, output)
+    trained_on = model.text_column
     expected = Expected(text or trained_on)
     with open_records(source, expected, encoding, allow_lines=text is None) as records:
         if not records.columns and output is not None:
@@ -86,9 +84,7 @@ def _copy_rows(
 
 
 def _predictions(model: Classifier, texts: list[str], names: list[str]) -> list[Record]:
-    probabilities, classes = np.asarray(model.predict_proba(texts)), model.classes
-    best = zip(probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1).tolist(), strict=True)
-    return [{names[0]: classes[index], names[1]: round(confidence, 6)} for index, confidence in best]
+    return [dict(zip(names, row, strict=True)) for row in zip(*model.answers(texts).values(), strict=True)]
 
 
 def _output_format(output: Path | None, asked: str | None) -> str:

@@ -13,9 +13,9 @@ from embedgrid.models.base import Training
 from embedgrid.models.metrics import METRICS, score
 from embedgrid.models.saving import load_model, save_model
 from embedgrid.models.text_model import TextModel
-from embedgrid.pipeline.components import build_candidate
-from embedgrid.pipeline.preparing import Spec, read_column
+from embedgrid.pipeline.stages.prepare import Spec, read_column
 from embedgrid.runtime.folders import content_of, digest, file_digest, read_json, write_json
+from embedgrid.study.components import build_candidate
 from embedgrid.text.documents import StoredDocuments
 from embedgrid.vectors.table import WordVectors
 

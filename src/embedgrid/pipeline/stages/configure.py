@@ -1,12 +1,13 @@
 """The first DVC stage: check the whole plan, and write each component's spec."""
 
 from embedgrid.models.linear import Linear
-from embedgrid.pipeline import layout, specs
-from embedgrid.pipeline.components import component_class
-from embedgrid.pipeline.composing import compose_all, open_study
-from embedgrid.pipeline.plan import choices_in
+from embedgrid.pipeline import layout
+from embedgrid.pipeline.config import specs
+from embedgrid.pipeline.config.loader import compose_all, open_study
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import sealed_folder, write_json
+from embedgrid.study.components import component_class
+from embedgrid.study.plan import choices_in
 
 
 def configure() -> None:

@@ -10,11 +10,11 @@ import numpy as np
 from embedgrid.features.word_table import WordTable
 from embedgrid.models.metrics import METRICS
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.components import build, build_candidate
-from embedgrid.pipeline.plan import require_keys
 from embedgrid.runtime.devices import DEVICES, torch_device
 from embedgrid.runtime.folders import content_digests, digest, file_digest
 from embedgrid.runtime.settings import require_choice, require_count
+from embedgrid.study.components import build, build_candidate
+from embedgrid.study.plan import require_keys
 
 Spec = dict[str, Any]
 

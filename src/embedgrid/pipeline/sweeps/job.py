@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from omegaconf import DictConfig
 
-from embedgrid.pipeline.cache import cached, entry
-from embedgrid.pipeline.composing import resolved
-from embedgrid.pipeline.naming import parts_name
+from embedgrid.pipeline.config.loader import resolved
+from embedgrid.pipeline.stages.cache import cached, entry
+from embedgrid.pipeline.sweeps.job_names import parts_name
 from embedgrid.runtime.folders import CHECKSUMS, file_digest, is_whole, read_json, replacing, write_json
 
 
@@ -27,7 +27,7 @@ class Job:
 
     def specs(self) -> dict[str, Any]:
         """Raises InputError for a bad setting, before any work."""
-        from embedgrid.pipeline import specs
+        from embedgrid.pipeline.config import specs
 
         return {
             "cv": specs.cv_spec(self.config),
@@ -41,18 +41,18 @@ class Job:
 
     def run(self, name: str, folder: Path) -> dict[str, Any]:
         """Put the result in `folder`. Returns its CV score, its corpus, and whether it was finished already."""
-        from embedgrid.pipeline import preparing, training
+        from embedgrid.pipeline.stages import prepare, train
 
         specs = self.specs()
-        inputs = {"corpus": cached(preparing.fetch, specs["dataset"])}
-        inputs["folds"] = cached(preparing.split, specs["cv"], corpus=inputs["corpus"])
-        inputs["tokens"] = cached(preparing.tokenise, specs["tokenizer"], corpus=inputs["corpus"])
-        inputs["features"] = cached(preparing.featurise, specs["code"], tokens=inputs["tokens"])
+        inputs = {"corpus": cached(prepare.fetch, specs["dataset"])}
+        inputs["folds"] = cached(prepare.split, specs["cv"], corpus=inputs["corpus"])
+        inputs["tokens"] = cached(prepare.tokenise, specs["tokenizer"], corpus=inputs["corpus"])
+        inputs["features"] = cached(prepare.featurise, specs["code"], tokens=inputs["tokens"])
         if specs["embedding"]:
-            inputs["vectors"] = cached(preparing.vectors, specs["embedding"], tokens=inputs["tokens"])
-        result = entry(training.train, specs["candidate"], **inputs)
+            inputs["vectors"] = cached(prepare.vectors, specs["embedding"], tokens=inputs["tokens"])
+        result = entry(train.train, specs["candidate"], **inputs)
         if not (reused := is_whole(result)):
-            cached(training.train, specs["candidate"], **inputs)
+            cached(train.train, specs["candidate"], **inputs)
 
         fields = _hand_over(result, folder, name)
         if "pca_search" in fields:

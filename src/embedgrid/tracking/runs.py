@@ -18,10 +18,10 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from embedgrid.evaluation.results import Result
-from embedgrid.reporting.mlflow_model import model_files
-from embedgrid.reporting.tracking_record import FINGERPRINT_TAG, MODEL_TAG, UPLOAD_TAG, Record
-from embedgrid.reporting.tracking_store import ARTIFACT_ROOT_TAG, RemoteStore, SqliteStore, find_store
 from embedgrid.runtime.folders import digest
+from embedgrid.tracking.mlflow_model import model_files
+from embedgrid.tracking.record import FINGERPRINT_TAG, MODEL_TAG, UPLOAD_TAG, Record
+from embedgrid.tracking.store import ARTIFACT_ROOT_TAG, RemoteStore, SqliteStore, find_store
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

@@ -1,0 +1,1 @@
+"""The saved model: loading it, and predicting with it."""

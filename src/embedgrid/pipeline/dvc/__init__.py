@@ -1,0 +1,1 @@
+"""Study folders, and the commands that run their stages for DVC."""

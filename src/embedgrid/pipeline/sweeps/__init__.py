@@ -1,0 +1,1 @@
+"""`embedgrid run`: single jobs and sweeps, through Hydra."""

@@ -1,0 +1,1 @@
+"""All that knows MLflow: logging runs, the store, the UI and the model's MLflow files."""
