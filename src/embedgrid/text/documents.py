@@ -22,6 +22,7 @@ class Documents:
     def __init__(self, texts: "pl.Series", tokenizer: Callable[["pl.Series"], Tokens]) -> None:
         self.texts = texts
         self._tokenizer = tokenizer
+        self.encodings: dict[str, np.ndarray] = {}  # Sentence vectors that are known already, by their encoder's key.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -41,6 +42,7 @@ class StoredDocuments(Documents):
     def __init__(self, read_texts: Callable[[], "pl.Series"], tokens: Path, counts: Path) -> None:
         self._read_texts, self._counts_folder = read_texts, counts
         self.tokens = Tokens.load(tokens)
+        self.encodings = {}
 
     @cached_property
     def texts(self) -> "pl.Series":  # type: ignore[override]
