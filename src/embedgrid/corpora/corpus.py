@@ -1,7 +1,9 @@
 """A checked table of texts and labels, split into training and test rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -12,21 +14,34 @@ from embedgrid.corpora.limits import MAX_CLASSES
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.corpora.splits import HOLD_OUT_PARTS, hold_out
 from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.folders import write_json
+from embedgrid.runtime.folders import read_json, write_json
 
-_FACTS = ("is_hold_out", "text_column", "label_type")
+_FACTS = ("is_hold_out", "text_column", "label_type", "place_name")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Both splits have `text` and `label`. Training rows with the same `group` must share a fold."""
+    """Both splits have `text`, `label` and `group`, and `place` if the source gave one.
 
-    train: pl.DataFrame
-    test: pl.DataFrame
+    Rows with the same `group` must share a fold. To read one column of a saved corpus and no more, select it from
+    `lazy_train` or `lazy_test`.
+    """
+
+    lazy_train: pl.LazyFrame
+    lazy_test: pl.LazyFrame
     check: Check
     is_hold_out: bool  # Whether we set the test rows aside ourselves, so that the final model may learn from them.
     text_column: str | None
     label_type: str
+    place_name: str
+
+    @cached_property
+    def train(self) -> pl.DataFrame:
+        return self.lazy_train.collect()
+
+    @cached_property
+    def test(self) -> pl.DataFrame:
+        return self.lazy_test.collect()
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -34,6 +49,12 @@ class Corpus:
             rows.write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=20_000)
         write_json(folder / "check.json", self.check)
         write_json(folder / "corpus.json", {name: getattr(self, name) for name in _FACTS})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Open what `save` wrote. The rows are read when they are first used."""
+        train, test = (pl.scan_parquet(folder.absolute() / f"{name}.parquet", glob=False) for name in ("train", "test"))
+        return cls(train, test, read_json(folder / "check.json"), **read_json(folder / "corpus.json"))
 
 
 def build_corpus(read: SourceRows, seed: int) -> Corpus:
@@ -69,15 +90,18 @@ def build_corpus(read: SourceRows, seed: int) -> Corpus:
         shared = rows.filter("is_test")["owner"].is_in(training["owner"].drop_nulls().implode()).sum()
         findings.append(finding("shared_groups", shared, "test row(s) belong to a --group that is also in training"))
     # Training groups come from training rows alone, so that no test row can change a fold.
-    groups = np.full(len(rows), -1)
-    groups[~rows["is_test"].to_numpy()] = training_groups = _groups(training)
+    groups = _groups(rows) + len(rows)
+    groups[~rows["is_test"].to_numpy()] = _groups(training)
+    rows = rows.with_columns(group=groups)
+    columns = [name for name in ("text", "label", "group", "place") if name in rows]
     return Corpus(
-        training.select("text", "label", group=training_groups),
-        rows.filter("is_test").select("text", "label"),
-        check_rows(rows.with_columns(group=groups), source, findings),
+        rows.filter(~pl.col("is_test")).select(columns).lazy(),
+        rows.filter("is_test").select(columns).lazy(),
+        check_rows(rows, source, findings),
         test is None,
         read.text_column,
         read.label_type,
+        read.place_name,
     )
 
 
