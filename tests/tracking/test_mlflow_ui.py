@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -47,14 +48,19 @@ def test_a_moved_study_is_served_until_ctrl_c(study):
     command = [sys.executable, "-c", SERVE, study]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            root, page = server.stdout.readline().split()[-1].split("/#")
-            search = {"experiment_ids": [page.split("/")[2]]}
+            address = server.stdout.readline().split()[-1]
+            root = address.removesuffix("/leaderboard")
+            search = {"experiment_ids": re.findall(r"/experiments/(\d+)/runs", requests.get(address, timeout=60).text)}
             [run] = requests.post(f"{root}/api/2.0/mlflow/runs/search", json=search, timeout=60).json()["runs"]
             artifact = {"run_id": run["info"]["run_id"], "path": "config.json"}
 
             assert root.startswith("http://127.0.0.1:")
             assert "<title>MLflow</title>" in requests.get(root, timeout=60).text
             assert requests.get(f"{root}/get-artifact", artifact, timeout=60).json() == {"seed": 7}
+            assert requests.get(address, headers={"Host": "example.org"}, timeout=60).status_code == 403
+            foreign = {"Origin": "https://example.org"}
+            create = f"{root}/api/2.0/mlflow/experiments/create"
+            assert requests.post(create, json={"name": "x"}, headers=foreign, timeout=60).status_code == 403
         finally:
             server.send_signal(signal.SIGINT)
         assert server.communicate()[1] == ""

@@ -10,14 +10,17 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context
 from pathlib import Path
+from threading import Thread
 
 import pytest
 import requests
 
 from embedgrid.evaluation.results import Result
+from embedgrid.tracking.background import background_logging
 from embedgrid.tracking.runs import log_results
 from embedgrid.tracking.store import find_store
 
@@ -39,6 +42,7 @@ print(is_logged, "mlflow" in sys.modules)
 @pytest.fixture(autouse=True)
 def own_store(monkeypatch):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    monkeypatch.delenv("MLFLOW_EXPERIMENT_NAME", raising=False)
 
 
 @pytest.fixture
@@ -102,9 +106,19 @@ def start_logging(study, **environment):
 
 
 def stored_runs(study):
-    client = find_store(study).client()
+    client = find_store(study).open()
     runs = client.search_runs([experiment.experiment_id for experiment in client.search_experiments()])
     return client, sorted(runs, key=lambda run: run.info.run_name)
+
+
+def query(study, statement):
+    with closing(sqlite3.connect(study / "mlflow.db")) as database:
+        return database.execute(statement).fetchall()
+
+
+def experiments_by_run(study):
+    client, runs = stored_runs(study)
+    return {run.info.run_name: client.get_experiment(run.info.experiment_id).name for run in runs}
 
 
 def assert_whole(study, report="first report"):
@@ -125,7 +139,11 @@ def assert_whole(study, report="first report"):
     [model] = client.search_logged_models([winner.info.experiment_id])
     assert model.status == "READY"
     assert [output.model_id for output in winner.outputs.model_outputs] == [model.model_id]
+    assert model.name == "glove+sif+xgboost"
+    assert [metric.value for metric in model.metrics if metric.key == "cv_macro_f1"] == [0.8]
+    assert len(client.get_metric_history(winner.info.run_id, "cv_macro_f1")) == 1
     assert read(f"{model.artifact_location}/model.json") == "weights"
+    assert read(f"{winner.info.artifact_uri}/model/model.json") == "weights"
     assert [Path(file.path).name for file in list_artifacts(model.artifact_location)] == ["model.json"]
 
 
@@ -139,12 +157,12 @@ def test_a_run_holds_the_result(study, capfd):
     assert run.data.params == {
         **{"dataset": "l'été", "tokenizer": "regex", "features": "embedding"},
         **{"embedding": "glove", "weighting": "mean", "model": "xgboost"},
-        **{"weighting.norm": "true", "weighting-spec": "mean norm=true"},
-        **{"seed": "0", "word_vectors.dim": "50", "model.max_depth": "3", "model.weights.C__": "2"},
+        **{"seed": "0", "model.max_depth": "3", "model.weights.C__": "2"},
     }
     scores = {"cv_macro_f1": 0.8, "cv_macro_f1_std": 0.1, "test_accuracy": 0.4}
     assert run.data.metrics.items() >= (scores | {"fit_seconds": 2.0, "vector_coverage_words": 0.6}).items()
     assert run.data.tags.items() >= {"data_fingerprint": "data", "chosen.trees": "80"}.items()
+    assert run.data.tags.items() >= {"weighting.norm": "true", "word_vectors.dim": "50"}.items()
     assert [metric.value for metric in client.get_metric_history(run.info.run_id, "epoch_loss")] == [0.7, 0.3]
 
 
@@ -155,6 +173,44 @@ def test_each_data_set_has_its_own_experiment(study):
     client, runs = stored_runs(study)
     assert [client.get_experiment(run.info.experiment_id).name for run in runs] == ["embedgrid-a", "embedgrid-b"]
     assert runs[0].data.params["embedding"] == "none"
+
+
+@pytest.mark.parametrize("made_by_0_1", [False, True])
+def test_other_rows_under_one_name_get_their_own_experiment(study, made_by_0_1):
+    may, june = (make_result(study / n, n, dataset="table", candidate=n, data_fingerprint=n) for n in ("may", "june"))
+    assert log_results([may], study)
+    if made_by_0_1:
+        stored_runs(study)[0].delete_experiment_tag("1", "data_fingerprint")
+
+    assert log_results([june, may], study)
+    assert experiments_by_run(study) == {"may": "embedgrid-table", "june": "embedgrid-table-june"}
+
+
+def test_the_users_experiment_name_is_honoured(study, monkeypatch):
+    log(study)
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "/Users/me/tickets")
+
+    assert log(study)
+    client, _ = stored_runs(study)
+    assert len(client.search_runs([client.get_experiment_by_name("/Users/me/tickets").experiment_id])) == 2
+
+
+def test_a_sweeps_settings_can_be_plotted(study):
+    assert log_results([make_result(study / "job", "sif", candidate="glove+sif+xgboost weighting.norm=true")], study)
+    assert stored_runs(study)[1][0].data.params.items() >= {"weighting.norm": "true", "word_vectors.dim": "50"}.items()
+
+
+def test_a_secret_in_a_stored_result_is_not_logged(study, tmp_path):
+    config = {"dataset": {"url": "https://me:hunter2@example.org/a.csv?sig=hunter2"}}
+    assert log_results([make_result(tmp_path / "old", "mean", config=config)], study)
+
+    assert stored_runs(study)[1][0].data.params["dataset.url"] == "https://example.org/a.csv"
+    assert not [path for path in study.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+
+
+def test_mlflows_default_experiment_keeps_its_files_in_the_study(study):
+    log(study)
+    assert stored_runs(study)[0].get_experiment("0").artifact_location == (study / "mlartifacts" / "0").as_uri()
 
 
 def test_nothing_new_writes_nothing_and_does_not_import_mlflow(study):
@@ -192,8 +248,11 @@ def test_the_commit_is_logged_where_there_is_git(study, tmp_path, monkeypatch):
         lambda study: (study / "mlflow.db").write_bytes(b""),
         lambda study: shutil.rmtree(study / "mlartifacts"),
         lambda study: stored_runs(study)[0].delete_experiment("1"),
+        lambda study: stored_runs(study)[0].delete_run(stored_runs(study)[1][0].info.run_id),
+        lambda study: shutil.rmtree(next(study.glob("mlartifacts/*/*/artifacts"))),
+        lambda study: (study / "mlartifacts" / ".receipt.json").write_text("[", encoding="utf-8"),
     ],
-    ids=["database", "contents", "artifacts", "experiment"],
+    ids=["database", "contents", "artifacts", "experiment", "run", "one run's files", "receipt"],
 )
 def test_what_was_deleted_is_refilled(study, lose):
     log(study)
@@ -222,6 +281,17 @@ def test_a_moved_study_keeps_its_artifacts(study):
         assert list(study.parent.iterdir()) == [study]
 
 
+@pytest.mark.slow
+def test_a_copied_study_leaves_the_original_alone(study):
+    log(study)
+    copy = shutil.copytree(study, study.with_name("copy"))
+    (copy / "report.html").write_text("second report", encoding="utf-8")
+
+    assert start_logging(copy).communicate() == ("True True\n", "")
+    assert [path.read_bytes() for path in copy.glob("mlartifacts/**/report.html")] == [b"second report"]
+    assert_whole(study)
+
+
 def test_a_sqlite_address_is_honoured(study, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/team/runs.db")
 
@@ -233,7 +303,7 @@ def test_a_sqlite_address_is_honoured(study, tmp_path, monkeypatch):
 
 def test_an_unfinished_run_is_discarded_unless_it_is_the_users_own(study):
     log(study)
-    client = find_store(study).client()
+    client = find_store(study).open()
     client.create_run("1", tags={"embedgrid.fingerprint": "no longer in the plan"})
     own = client.create_run("1")
 
@@ -251,6 +321,70 @@ def test_a_server_that_is_down_costs_one_line_without_the_password(study, monkey
     [line] = capsys.readouterr().err.splitlines()
     assert address in line
     assert "secret" not in line
+
+
+def log_in_background(logger, study):
+    results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+    logger.send(results)
+    logger.send(results, {"sif": [study / "report.html"]}, {"sif": study / "model"})
+    return logger.wait()
+
+
+IN_BACKGROUND = """
+import sys, time
+from pathlib import Path
+from embedgrid.evaluation.results import Result
+from embedgrid.tracking.background import background_logging
+
+study = Path(sys.argv[1])
+with background_logging(study) as logger:
+    results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+    time.sleep(float(sys.argv[2]))
+    logger.send(results)
+    logger.send(results, {"sif": [study / "report.html"]}, {"sif": study / "model"})
+    print(logger.wait(), "mlflow" in sys.modules)
+"""
+
+
+def start_in_background(study, seconds_of_training=0):
+    command = [sys.executable, "-c", IN_BACKGROUND, study, str(seconds_of_training)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+
+
+def test_a_background_process_does_the_logging(study):
+    assert start_in_background(study).communicate() == ("True False\n", "")
+    assert_whole(study)
+
+    before = (study / "mlflow.db").read_bytes()
+    assert start_in_background(study).communicate() == ("True False\n", "")
+    assert (study / "mlflow.db").read_bytes() == before
+
+
+def test_the_caller_logs_if_the_background_process_dies(study):
+    with background_logging(study) as logger:
+        [process] = active_children()
+        process.terminate()
+        assert log_in_background(logger, study)
+    assert_whole(study)
+
+
+@pytest.mark.slow
+def test_a_failure_in_the_background_costs_one_line(study):
+    (study / "mlflow.db").write_bytes(b"not a database" * 100)
+    output, errors = start_in_background(study).communicate()
+    assert output.startswith("False")
+    [line] = errors.splitlines()
+    assert "delete mlflow.db" in line
+
+
+@pytest.mark.slow
+def test_the_background_process_ends_quietly_with_a_killed_caller(study):
+    caller = start_in_background(study, seconds_of_training=600)
+    while not (study / "mlflow.db").exists():
+        assert caller.poll() is None
+        time.sleep(0.05)
+    caller.kill()
+    assert caller.communicate(timeout=60) == ("", "")  # Returns when every child has let go of the output.
 
 
 @pytest.mark.slow
@@ -301,7 +435,7 @@ def test_kill_before_every_step(study, tmp_path):
             break
         assert log(study)
         assert_whole(study)
-        assert find_store(study).query("SELECT count(*) FROM runs") == [(2,)]
+        assert query(study, "SELECT count(*) FROM runs") == [(2,)]
     assert steps > 30
 
 
@@ -359,7 +493,7 @@ def test_kill_inside_a_transaction(study, then_deleted):
 
     assert log(study)
     assert_whole(study)
-    assert find_store(study).query("PRAGMA integrity_check") == [("ok",)]
+    assert query(study, "PRAGMA integrity_check") == [("ok",)]
 
 
 @contextmanager
@@ -442,3 +576,35 @@ def test_a_server_shared_with_other_studies(study, tmp_path, port):
         assert client.get_run(at_work.info.run_id).info.lifecycle_stage == "active"
         client.delete_run(at_work.info.run_id)
         assert_whole(study)
+
+
+@contextmanager
+def without_logged_models(port):
+    """A proxy that lacks the calls which MLflow 3 added for models. Yields its address."""
+
+    class Proxy(BaseHTTPRequestHandler):
+        def forward(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            path = self.path.replace("logged-models", "unknown")
+            headers = {"Content-Type": self.headers.get("Content-Type")}
+            reply = requests.request(self.command, f"http://127.0.0.1:{port}{path}", data=body, headers=headers)
+            self.send_response(reply.status_code)
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+        do_GET = do_POST = do_PUT = do_PATCH = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        Thread(target=proxy.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
+
+
+@pytest.mark.slow
+def test_a_server_without_logged_models_gets_the_model_as_files(study, tmp_path, port, monkeypatch):
+    with tracking_server(tmp_path / "server", port), without_logged_models(port) as address:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+
+        assert log(study)
+        assert [run.info.status for run in stored_runs(study)[1]] == ["FINISHED"] * 2
+    assert [path.read_bytes() for path in tmp_path.glob("server/**/model/*")] == [b"weights"]

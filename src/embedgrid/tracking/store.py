@@ -1,26 +1,27 @@
-"""Where a study's MLflow runs live, and how that place is created, locked and found again after a move."""
+"""Where a study's MLflow runs live, and how that place is created, locked and opened."""
 
 from __future__ import annotations
 
+import gc
 import os
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
 from embedgrid.runtime.folders import build_once, replacing, user_cache
+from embedgrid.tracking.relocation import ARTIFACT_ROOT_TAG, relocate
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 DATABASE = "mlflow.db"
 ARTIFACTS = "mlartifacts"
-ARTIFACT_ROOT_TAG = "embedgrid.artifact_root"
 
 _MLFLOW_DEFAULTS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -33,13 +34,7 @@ _MLFLOW_DEFAULTS = {
     # A pooled connection would go on using a database file that has been deleted.
     "MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool",
 }
-_ARTIFACT_COLUMNS = [
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-]
+_DEFAULT_EXPERIMENT = "0"
 _SECONDS_TO_ANSWER = 3
 
 
@@ -49,7 +44,7 @@ def configure_mlflow() -> None:
         os.environ.setdefault(name, value)
 
 
-def find_store(study: Path) -> SqliteStore | RemoteStore:
+def find_store(study: Path) -> Store:
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     if not uri:
         return SqliteStore(study.resolve() / DATABASE)
@@ -65,7 +60,7 @@ class RemoteStore:
     """A tracking server or a database server. Others may be writing to it, and our lock does not hold them."""
 
     uri: str
-    study: Path
+    folder: Path  # The study, whose jobs take turns.
 
     @property
     def is_http(self) -> bool:
@@ -75,11 +70,11 @@ class RemoteStore:
     def locked(self) -> Iterator[None]:
         if self.is_http:
             self._knock()  # Before the lock, so that a sweep's jobs do not wait out each other's timeouts.
-        with _lock(self.study):
+        with _lock(self.folder):
             yield
 
-    def client(self) -> MlflowClient:
-        return _client(self.uri)
+    def open(self) -> MlflowClient:
+        return open_client(self.uri)
 
     def _knock(self) -> None:
         import requests
@@ -110,48 +105,49 @@ class SqliteStore:
     def exists(self) -> bool:
         return self.database.is_file() and self.database.stat().st_size > 0
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be the only writer of a store that exists and knows where its artifacts are."""
-        with _lock(self.database.parent):
-            if not self.exists:
-                self._create()
-            self._follow_move()
-            yield
+    @property
+    def folder(self) -> Path:
+        return self.database.parent
 
-    def client(self) -> MlflowClient:
-        return _client(self.uri)
+    def locked(self) -> AbstractContextManager[object]:
+        return _lock(self.folder)
 
-    def query(self, statement: str, *values: object) -> list[tuple]:
-        """Read without MLflow, which takes two seconds to import and connect."""
-        with _transaction(self.database) as connection:
-            return connection.execute(statement, values).fetchall()
+    def open(self) -> MlflowClient:
+        """Create the store if there is none, and see that it knows where its artifacts are. Call with the lock."""
+        if not self.exists:
+            self._create()
+        relocate(self.database, self.artifact_root)
+        return open_client(self.uri)
 
     def _create(self) -> None:
         """Copy an empty store into place: MLflow's migrations are slow, and ruin a store if they are interrupted."""
-        from importlib.metadata import version
-
-        empty = build_once(user_cache() / "mlflow" / version("mlflow"), _migrate_empty_store)
+        empty = empty_store()
         # SQLite would play a deleted database's journal back into the new one.
         self.database.with_name(f"{self.database.name}-journal").unlink(missing_ok=True)
         with replacing(self.database) as draft:
-            shutil.copyfile(empty / DATABASE, draft)
-            with _transaction(draft) as connection:
-                connection.execute("UPDATE experiments SET artifact_location = ?", [f"{self.artifact_root}/0"])
+            shutil.copyfile(empty, draft)
 
-    def _follow_move(self) -> None:
-        """MLflow stores absolute artifact paths, and has no call that changes them."""
-        with _transaction(self.database) as connection:
-            names = {"tag": ARTIFACT_ROOT_TAG, "new": self.artifact_root}
-            moved = "SELECT DISTINCT value FROM experiment_tags WHERE key = :tag AND value != :new"
-            for (old,) in connection.execute(moved, names).fetchall():
-                for table, column in _ARTIFACT_COLUMNS:
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                        f"WHERE instr({column}, :old || '/') = 1",
-                        names | {"old": old},
-                    )
-                connection.execute("UPDATE experiment_tags SET value = :new WHERE key = :tag", names)
+
+Store = SqliteStore | RemoteStore
+
+
+def empty_store() -> Path:
+    """A database with MLflow's tables, made once per user and version."""
+    from importlib.metadata import version
+
+    return build_once(user_cache() / "mlflow" / f"empty-{version('mlflow')}", _migrate) / DATABASE
+
+
+def local_folder(artifact_uri: str) -> Path | None:
+    from urllib.request import url2pathname
+
+    address = urlsplit(artifact_uri)
+    return Path(url2pathname(address.path)) if address.scheme == "file" else None
+
+
+def has_lost_files(artifact_uri: str) -> bool:
+    folder = local_folder(artifact_uri)
+    return folder is not None and not folder.is_dir()
 
 
 def _lock(folder: Path) -> FileLock:
@@ -159,17 +155,17 @@ def _lock(folder: Path) -> FileLock:
     return FileLock(folder / ARTIFACTS / ".lock")
 
 
-@contextmanager
-def _transaction(database: Path) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(database, timeout=20)) as connection, connection:
-        yield connection
-
-
-def _client(uri: str) -> MlflowClient:
+def open_client(uri: str) -> MlflowClient:
     configure_mlflow()
-    from mlflow import MlflowClient
+    was_collecting = gc.isenabled()
+    gc.disable()  # MLflow's imports make no garbage, and searching them for it takes a sixth of their time.
+    try:
+        from mlflow import MlflowClient
 
-    return MlflowClient(uri)
+        return MlflowClient(uri)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _sqlite_uri(database: Path) -> str:
@@ -178,8 +174,8 @@ def _sqlite_uri(database: Path) -> str:
     return URL.create("sqlite", database=str(database)).render_as_string()
 
 
-def _migrate_empty_store(folder: Path) -> None:
-    configure_mlflow()
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    SqlAlchemyStore(_sqlite_uri(folder / DATABASE), folder.resolve().as_uri()).engine.dispose()
+def _migrate(folder: Path) -> None:
+    client = open_client(_sqlite_uri(folder / DATABASE))
+    # MLflow's own experiment then moves with each copy, as ours do.
+    artifact_root = client.get_experiment(_DEFAULT_EXPERIMENT).artifact_location.rpartition("/")[0]
+    client.set_experiment_tag(_DEFAULT_EXPERIMENT, ARTIFACT_ROOT_TAG, artifact_root)

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from embedgrid.runtime.errors import InputError
-from embedgrid.tracking.record import VIEW
-from embedgrid.tracking.store import RemoteStore, SqliteStore, configure_mlflow, find_store
+from embedgrid.tracking.ranked_view import start_page
+from embedgrid.tracking.store import ARTIFACTS, RemoteStore, SqliteStore, find_store
 
 if TYPE_CHECKING:
     from werkzeug.serving import BaseWSGIServer
 
 _LOOPBACK = "127.0.0.1"
+_START_PAGE = "/leaderboard"
 
 
 def serve(study: Path, port: int) -> None:
@@ -29,12 +30,13 @@ def serve(study: Path, port: int) -> None:
             "or unset the variable to see mlflow.db."
         )
     if not store.exists:
-        raise InputError(f"There are no runs at {store.database}. Run `dvc repro` or `embedgrid run` there first.")
+        raise InputError(
+            f"There are no runs at {store.database}. Name a study's folder, "
+            "or run `dvc repro` or `embedgrid run` there first."
+        )
     with _listen(port) as listener, suppress(KeyboardInterrupt):
-        with store.locked():
-            page = _runs_page(store)
         server = _server(store, listener)
-        address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/#{page}"
+        address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}{_START_PAGE}"
         print(f"MLflow is at {address}\nPress Ctrl-C to stop.", flush=True)
         if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
             webbrowser.open(address)
@@ -48,32 +50,23 @@ def _listen(port: int) -> socket.socket:
         raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from error
 
 
-def _runs_page(store: SqliteStore) -> str:
-    """The ranked runs of the data set that was logged last."""
-    latest = store.query(
-        "SELECT experiment_id FROM runs JOIN experiment_tags USING (experiment_id) "
-        "WHERE lifecycle_stage = 'active' AND key LIKE ? ORDER BY start_time DESC LIMIT 1",
-        f"%.{VIEW}",
-    )
-    page = f"/experiments/{latest[0][0]}/runs?viewStateShareKey={VIEW}&" if latest else "/experiments?"
-    return f"{page}workflowType=machine_learning"
-
-
 def _server(store: SqliteStore, listener: socket.socket) -> "BaseWSGIServer":
-    configure_mlflow()
     os.environ.update(
-        # What `mlflow server` tells its workers.
-        _MLFLOW_SERVER_FILE_STORE=store.uri,
-        _MLFLOW_SERVER_REGISTRY_STORE=store.uri,
-        _MLFLOW_SERVER_ARTIFACT_ROOT=store.artifact_root,
+        MLFLOW_TRACKING_URI=store.uri,
         # Features for language models, which would reach for the network.
         MLFLOW_ENABLE_AI_GATEWAY="false",
         MLFLOW_MODEL_CATALOG_URI="",
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
+    with store.locked():
+        client = store.open()
+    os.chdir(store.folder / ARTIFACTS)  # An experiment made in the UI keeps its files under the working directory.
     from mlflow.server import app
+    from mlflow.server.security import init_security_middleware
     from werkzeug.serving import make_server
 
+    init_security_middleware(app)  # Refuses requests from other sites' pages.
+    app.add_url_rule(_START_PAGE, "embedgrid", lambda: start_page(client))
     warnings.filterwarnings("ignore", module="mlflow")
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     return make_server(_LOOPBACK, listener.getsockname()[1], app, threaded=True, fd=listener.fileno())
