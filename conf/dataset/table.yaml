@@ -5,5 +5,7 @@ text: null  # column names; null finds the column where that is plain
 label: null
 group: null  # a column, such as the customer, whose rows must stay together
 test: null  # a test file; null holds out a fifth of the rows
-encoding: null  # null tells UTF-8, UTF-16 and Windows-1252 apart
+encoding: null  # null detects it
+header_row: null  # the row of column names, counted from 1; 0 for none; null finds it where that is plain
+multi_label: null  # false keeps labels such as a|b as one class; null refuses them
 url: null  # download the file instead of reading path

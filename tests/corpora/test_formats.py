@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from embedgrid.corpora.formats.decoding import HEAD_BYTES
-from embedgrid.corpora.labelled_rows import Columns, read_labelled
 from embedgrid.corpora.limits import MAX_TEXT_CHARACTERS
+from embedgrid.corpora.table import Table
 from embedgrid.runtime.errors import InputError
 
 ROWS = [
@@ -34,13 +34,13 @@ def as_csv(rows=ROWS, header=("text", "label"), **dialect):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="data.csv", text=None, label=None, encoding=None):
+    def read(content, name="data.csv", **settings):
         path = tmp_path / name
         if callable(content):
             content(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_labelled(path, Columns(text, label, None), encoding)[0].rows()
+        return Table(path, **settings).read().train.select("text", "label").rows()
 
     return read
 
@@ -57,9 +57,9 @@ SAVED = {
     "big-endian.csv": ("\ufeff" + as_csv()).encode("utf-16-be"),
     "windows.csv": as_csv().encode("windows-1252"),
     "title.csv": "Comments\n\nExported,2024-01-01\n" + as_csv(),
-    "title-and-own-names.csv": "Survey;\n;\n" + as_csv(header=("Antwort", "Urteil"), delimiter=";"),
-    "details.csv": "Exported,2024\nBy,Ann\n\n" + as_csv(header=("Review", "Stars")),
-    "two-row-header.csv": "Input,Output\n" + as_csv(header=("Body", "Stars")),
+    "title-and-own-names.csv": "Survey;\n;\n" + as_csv(header=("Nachricht", "Urteil"), delimiter=";"),
+    "details.csv": "Exported,2024\nBy,Ann\n\n" + as_csv(header=("Review", "Rating")),
+    "two-row-header.csv": "Input,Output\n" + as_csv(header=("Body", "Rating")),
     "joined.csv": as_csv(ROWS[:3]) + as_csv(ROWS[3:]),
     "sep.csv": "sep=;\n" + as_csv(delimiter=";"),
     "blank-rows.csv": as_csv([ROWS[0], (), ("", ""), ("  ",), *ROWS[1:], ("", "")]),
@@ -122,15 +122,15 @@ def test_a_folder_per_class(tmp_path):
     for name, content in (files | {"README": b"loose", "b/scan.pdf": b"%PDF-1.4"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    rows, _, how = read_labelled(tmp_path, Columns(None, None, None), None)
-    assert rows.rows() == [("loose", ""), ("café", "a"), ("naïve", "b")]
-    assert "1 file(s) skipped" in how
+    read = Table(tmp_path).read()
+    assert read.train.rows() == [("loose", "", "README"), ("café", "a", "a/1.txt"), ("naïve", "b", "b/deep/2")]
+    assert "1 file(s) skipped" in read.notes[0]
 
 
 def test_a_folder_of_splits_is_not_taken_for_two_classes(tmp_path):
     (tmp_path / "train" / "pos").mkdir(parents=True)
     with pytest.raises(InputError, match="--test"):
-        read_labelled(tmp_path, Columns(None, None, None), None)
+        Table(tmp_path).read()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -145,7 +145,7 @@ def test_files_longer_than_the_start_that_is_examined(read, name, encoding):
 def test_a_named_encoding_is_used(read):
     rows = [("壊れた", "苦情"), ("ありがとう", "感謝")]
     assert read(as_csv(rows).encode("shift_jis"), encoding="shift_jis") == rows
-    with pytest.raises(InputError, match=r"not all utf-8 text.*--encoding"):
+    with pytest.raises(InputError, match=r"Line 2 .* not utf-8 text.*--encoding"):
         read(as_csv(rows).encode("shift_jis"), encoding="utf-8")
     with pytest.raises(InputError, match="--encoding klingon is unknown"):
         read(as_csv(), encoding="klingon")
@@ -159,7 +159,7 @@ BROKEN = {
     "bad.jsonl": ('{"text": "a", "label": 1}\n{"text": oops}\n', "Line 2 .* not valid JSON"),
     "cut.json": ('[{"text": "a", "label": 1},', "cut short"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
-    "many.jsonl": ('{"text": "a", "label": ["x", "y"]}\n' * 2, "one plain label"),
+    "many.jsonl": ('{"text": "a", "label": ["x", "y"]}\n' * 2, "--multi-label"),
     "cut.csv.gz": (gzip.compress(as_csv().encode())[:-9], "cut short"),
     "cut.parquet": (FRAME.to_parquet()[:-9], "damaged"),
     "text.xlsx": (as_csv(), "not a workbook"),

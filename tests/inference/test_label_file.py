@@ -5,7 +5,6 @@ import os
 import sys
 from types import SimpleNamespace
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -94,7 +93,7 @@ def test_the_training_column_is_a_hint_and_the_flag_an_order(label):
     assert label(content, trained_on="frage")[1][2] == "'=good"
     assert label(content, trained_on="frage", text="Antwort")[1][2] == "-1"
     with pytest.raises(InputError, match="--text from 'Frage', 'Antwort'"):
-        label(content, trained_on="absent")
+        label(content, trained_on="absent", header_row=1)
 
 
 @pytest.mark.parametrize("piped", [b"good\n", b"text\ngood\n", b'{"text": "good"}\n'])
@@ -109,12 +108,12 @@ def test_rows_are_predicted_before_the_input_is_all_read(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped))
     positions = []
 
-    def predict_proba(texts):
+    def answers(texts):
         positions.append(piped.tell())
-        return np.ones((len(texts), 1))
+        return {"prediction": ["a"] * len(texts)}
 
-    assert label_file(SimpleNamespace(classes=["a"], predict_proba=predict_proba), None, tmp_path / "out.csv") == 3000
-    assert positions[0] < 0.6 * positions[-1]
+    assert label_file(SimpleNamespace(text_column=None, answers=answers), None, tmp_path / "out.csv") == 3000
+    assert positions[1] < 0.6 * positions[-1]
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

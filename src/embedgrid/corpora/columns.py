@@ -1,9 +1,12 @@
 """Which column holds the text and which the label. Where that is not plain, ask."""
 
+import re
+
 import polars as pl
 
+from embedgrid.corpora.formats.cells import as_series
 from embedgrid.corpora.formats.names import LABEL_NAMES, LIKELY_LABEL_NAMES, TEXT_NAMES, plain, words
-from embedgrid.corpora.formats.records import Records, column_of
+from embedgrid.corpora.formats.records import Records
 from embedgrid.runtime.errors import InputError
 
 _SAMPLE_ROWS = 500
@@ -13,9 +16,9 @@ _CLEAR_LEAD = 3
 
 def matching_column(records: Records, name: str | None) -> str | None:
     """The column with this name, whatever its case and spacing."""
-    if name is None or name in records.columns:
+    if name is None or name in records.fields:
         return name
-    return next((column for column in records.columns if plain(column) == plain(name)), None)
+    return next((column for column in records.fields if plain(column) == plain(name)), None)
 
 
 def named_column(records: Records, name: str, flag: str) -> str:
@@ -28,12 +31,14 @@ def named_column(records: Records, name: str, flag: str) -> str:
 def text_column(records: Records, name: str | None, taken: tuple[str | None, ...] = ()) -> str:
     if name is not None:
         return named_column(records, name, "--text")
-    free = [column for column in records.columns if column not in taken]
-    cells = {column: column_of(records.sample[:_SAMPLE_ROWS], column).str.head(1000) for column in free}
+    free = [column for column in records.fields if column not in taken]
+    if len(plainly_named := [column for column in free if plain(column) == "text"]) == 1:
+        return plainly_named[0]
+    cells = {column: _sample(records, column, _SAMPLE_ROWS).str.head(1000) for column in free}
     named = [column for column in free if words(column)[-1] in TEXT_NAMES and "label" not in words(column)]
     prose = [column for column in free if _is_prose(cells[column])]
     candidates = (
-        [column for column in free if plain(column) == "text"]
+        plainly_named
         or [column for column in named if column in prose]
         or prose
         or named
@@ -49,16 +54,25 @@ def text_column(records: Records, name: str | None, taken: tuple[str | None, ...
 def label_column(records: Records, name: str | None, taken: tuple[str | None, ...]) -> str:
     if name is not None:
         return named_column(records, name, "--label")
-    free = [column for column in records.columns if column not in taken]
+    free = [column for column in records.fields if column not in taken]
     candidates = (
-        [column for column in free if plain(column) == "label"]
-        or [column for column in free if plain(column) in LABEL_NAMES]
-        or [column for column in free if words(column)[-1] in LABEL_NAMES | LIKELY_LABEL_NAMES]
+        [column for column in free if _stem(column) == "label"]
+        or [column for column in free if _stem(column) in LABEL_NAMES]
+        or [column for column in free if _stem(column).rpartition(" ")[2] in LABEL_NAMES | LIKELY_LABEL_NAMES]
         or (free if len(free) == 1 else [column for column in free if _could_be_classes(records, column)])
     )
     if len(candidates) != 1:
         raise _ask(records, f"Cannot tell which column of {records.name} holds the label", "--label")
     return candidates[0]
+
+
+def _stem(column: str) -> str:
+    """A name in plain words, without the number that tells Labels from Labels_2: neither is the obvious choice."""
+    return re.sub(r" ?\d+$", "", " ".join(words(column)))
+
+
+def _sample(records: Records, column: str, rows: int | None = None) -> pl.Series:
+    return as_series(records.values(records.sample[:rows], column))
 
 
 def _is_prose(cells: pl.Series) -> bool:
@@ -68,7 +82,7 @@ def _is_prose(cells: pl.Series) -> bool:
 
 
 def _could_be_classes(records: Records, column: str) -> bool:
-    cells = column_of(records.sample, column)
+    cells = _sample(records, column)
     values = cells.filter(cells != "")
     # In a file sorted by label, the sample may show just one class.
     fewest = 1 if records.is_longer_than_sample else 2
@@ -76,5 +90,5 @@ def _could_be_classes(records: Records, column: str) -> bool:
 
 
 def _ask(records: Records, problem: str, flag: str) -> InputError:
-    shown = [repr(column[:40]) for column in records.columns[:30]] + ["..."] * (len(records.columns) > 30)
+    shown = [repr(column[:80]) for column in list(records.fields)[:30]] + ["..."] * (len(records.fields) > 30)
     return InputError(f"{problem}: choose with {flag} from {', '.join(shown)}.")

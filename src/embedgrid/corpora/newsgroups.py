@@ -15,6 +15,7 @@ from embedgrid.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from embedgrid.corpora.corpus import Corpus
+    from embedgrid.corpora.source_rows import SourceRows
 
 # In the order in which scikit-learn strips them.
 _PARTS = ("headers", "footers", "quotes")
@@ -47,10 +48,14 @@ class Newsgroups:
         return existing(self.path)
 
     def fetch(self, seed: int) -> Corpus:
+        from embedgrid.corpora.corpus import build_corpus
+
+        return build_corpus(self.read(), seed)
+
+    def read(self) -> SourceRows:
         import polars as pl
         from sklearn.datasets import _twenty_newsgroups as upstream
 
-        from embedgrid.corpora.corpus import build_corpus
         from embedgrid.corpora.source_rows import SourceRows
 
         strippers = (upstream.strip_newsgroup_header, upstream.strip_newsgroup_footer, upstream.strip_newsgroup_quoting)
@@ -62,10 +67,11 @@ class Newsgroups:
                 texts = list(map(strip, texts))
         if {post[0] for post in posts} != {"train", "test"}:
             raise InputError(f"Found no {' and '.join(_SPLIT_FOLDERS)}: set dataset.path to 20news-bydate.tar.gz.")
-        rows = pl.DataFrame({"text": texts, "label": [post[1] for post in posts]})
+        places = [f"{post[1]}/{post[2]}" for post in posts]
+        rows = pl.DataFrame({"text": texts, "label": [post[1] for post in posts], "place": places})
         is_test = pl.Series([post[0] == "test" for post in posts])
         how = f"20 Newsgroups, split by date; removed: {', '.join(self.remove) or 'nothing'}"
-        return build_corpus(SourceRows(rows.filter(~is_test), rows.filter(is_test), [how]), seed)
+        return SourceRows(rows.filter(~is_test), rows.filter(is_test), [how], place_name="file")
 
     def _posts(self) -> list[Post]:
         if self.path is not None:

@@ -1,5 +1,8 @@
 """Checks that the sources apply to their settings."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from embedgrid.runtime.downloads import is_url
@@ -18,9 +21,28 @@ def as_strings(source: object, *names: str) -> None:
 
 def check_mirror(path: str | None, url: str | None) -> None:
     if url is not None and not is_url(url):
-        raise InputError(f"dataset.url is {url!r}: give an http or https address, or use dataset.path for a file.")
+        raise InputError("dataset.url is no http or https address: give one, or use dataset.path for a file.")
     if path is not None and url is not None:
         raise InputError("dataset.path and dataset.url are both set: set one of them to null.")
+
+
+def check_multi_label(multi_label: object) -> None:
+    if multi_label is not None and multi_label is not False:
+        raise InputError("Several labels for one text cannot be learnt yet: keep one, or pass --single-label.")
+
+
+@contextmanager
+def flags_written_as(pattern: str) -> Iterator[None]:
+    """Reword errors for callers that have no command line: with the pattern `{}=`, --text becomes text=."""
+    try:
+        yield
+    except InputError as error:
+        multi_label = pattern.format("multi_label")
+        message = str(error).replace("--single-label", f"{multi_label.removesuffix('=')}=False")
+        message = message.replace("--multi-label", multi_label)
+        raise InputError(
+            re.sub(r"--(text|label|group|test)\b", lambda flag: pattern.format(flag[1]), message)
+        ) from None
 
 
 def existing(*paths: str | None) -> list[Path]:

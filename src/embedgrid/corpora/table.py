@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from embedgrid.corpora.limits import MAX_TRAINING_FILE_BYTES
-from embedgrid.corpora.settings import as_strings, check_mirror, existing
+from embedgrid.corpora.settings import as_strings, check_mirror, check_multi_label, existing
 from embedgrid.runtime.downloads import download
 from embedgrid.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from embedgrid.corpora.corpus import Corpus
+    from embedgrid.corpora.source_rows import SourceRows
 
-_READ_TWICE_BELOW_BYTES = 20 * 10**6
+_CHECKED_BYTES = 20 * 10**6
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,15 @@ class Table:
     test: str | None = None
     encoding: str | None = None
     url: str | None = None
+    header_row: int | None = None  # Counted from 1. With 0, every row is data.
+    multi_label: bool | None = None  # None refuses labels that look joined, and False keeps them as they are.
 
     def __post_init__(self) -> None:
         as_strings(self, "path", "text", "label", "group", "test", "encoding", "url")
         check_mirror(self.path, self.url)
+        check_multi_label(self.multi_label)
+        if self.header_row is not None and (type(self.header_row) is not int or self.header_row < 0):
+            raise InputError(f"The header row is {self.header_row!r}: give a row's number, or 0 for no header.")
         if self.path is None and self.url is None:
             raise InputError("dataset=table needs data: set dataset.path to a file or a folder.")
 
@@ -44,40 +51,50 @@ class Table:
                 raise InputError(f"{path} is over the limit of {MAX_TRAINING_FILE_BYTES // 10**9} GB: use a sample.")
         return paths
 
-    def resolved(self) -> Table:
-        """The same table with its columns named. Small files are checked whole, and large ones by their start."""
+    def read(self, enough_bytes: float = math.inf) -> SourceRows:
+        """The rows. Each file is read only until its texts come to `enough_bytes`, for a quick look at a large one."""
+        from embedgrid.corpora.formats.names import Expected
+        from embedgrid.corpora.formats.opening import open_records
         from embedgrid.corpora.labelled_rows import Columns, read_labelled
+        from embedgrid.corpora.source_assembly import assemble
 
-        train, test = self._paths()
-        wanted = Columns(self.text, self.label, self.group)
-        _, found, _ = read_labelled(train, wanted, self.encoding, enough_bytes=0)
-        if all(path.is_dir() or path.stat().st_size < _READ_TWICE_BELOW_BYTES for path in (train, test or train)):
-            self.fetch(seed=0)
-        elif test:
-            read_labelled(test, found, self.encoding, is_test=True, enough_bytes=0)
-        return replace(self, text=found.text, label=found.label, group=found.group)
-
-    def has_text_of(self, size: int) -> bool:
-        """Whether the texts come to `size` bytes, which the file's size does not tell. A test file does not count."""
-        from embedgrid.corpora.labelled_rows import Columns, bytes_of_text, read_labelled
-
-        columns = Columns(self.text, self.label, self.group)
-        return bytes_of_text(read_labelled(self._paths()[0], columns, self.encoding, enough_bytes=size)[0]) >= size
+        train_path, test_path = self._paths()
+        expected = Expected(self.text, self.label, self.header_row)
+        with open_records(train_path, expected, self.encoding) as records:
+            train = read_labelled(records, Columns(self.text, self.label, self.group), self.multi_label, enough_bytes)
+        if test_path is None:
+            return assemble(train, None)
+        expected = replace(expected, text=train.columns.text, label=train.columns.label)
+        with open_records(test_path, expected, self.encoding) as records:
+            test = read_labelled(records, train.columns.found_in(records), self.multi_label, enough_bytes)
+        return assemble(train, test)
 
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus
-        from embedgrid.corpora.labelled_rows import Columns, read_labelled
-        from embedgrid.corpora.source_rows import SourceRows
 
-        train_path, test_path = self._paths()
-        train, found, how = read_labelled(train_path, Columns(self.text, self.label, self.group), self.encoding)
-        if test_path is None:
-            return build_corpus(SourceRows(train, None, [how]), seed)
-        test, _, how_test = read_labelled(test_path, found, self.encoding, is_test=True)
-        return build_corpus(SourceRows(train, test, [how, f"Test rows: {how_test}"]), seed)
+        return build_corpus(self.read(), seed)
+
+    def resolved(self) -> Table:
+        """The same table with its columns named. Small files are checked whole, and large ones by their start."""
+        from embedgrid.corpora.corpus import build_corpus
+        from embedgrid.corpora.labelled_rows import bytes_of_text
+
+        read = self.read(enough_bytes=_CHECKED_BYTES)
+        if bytes_of_text(read.train) < _CHECKED_BYTES:
+            build_corpus(read, seed=0)
+        return replace(self, text=read.text_column, label=read.label_column, group=read.group_column)
+
+    def has_text_of(self, size: int) -> bool:
+        """Whether the texts come to `size` bytes, which the file's size does not tell. A test file does not count."""
+        from embedgrid.corpora.labelled_rows import bytes_of_text
+
+        return bytes_of_text(self.read(enough_bytes=size).train) >= size
 
     def _paths(self) -> tuple[Path, Path | None]:
+        from embedgrid.corpora.formats.class_folders import split_files
+
         paths = self.local_files()
         if self.url is not None:
             paths.insert(0, download(self.url, local_setting="dataset.path"))
-        return paths[0], paths[1] if self.test is not None else None
+        train, test = (split_files(paths[0]) if paths[0].is_dir() else None) or (paths[0], None)
+        return train, paths[1] if self.test is not None else test

@@ -11,8 +11,8 @@ from typing import IO, Any, Protocol
 from embedgrid.corpora.columns import matching_column, text_column
 from embedgrid.corpora.formats.names import Expected, unused
 from embedgrid.corpora.formats.opening import open_records
-from embedgrid.corpora.formats.records import Record, Records, keys_of
-from embedgrid.corpora.formats.writing import csv_header, csv_rows, json_line
+from embedgrid.corpora.formats.records import Records, keys_of
+from embedgrid.corpora.formats.writing import csv_columns, csv_header, json_line
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import replacing
 from embedgrid.runtime.progress import progress
@@ -36,14 +36,11 @@ def label_file(
     header_row: int | None = None,
     output_format: str | None = None,
 ) -> int:
-    """Copy every row with a prediction and its confidence added, and return their number.
-
-    `None` stands for standard input or output. `trained_on` is the text column's name in the training file.
-    """
+    """Copy every row with the model's answers added, and return their number. `None` is standard input or output."""
     output_format = _output_format(output, output_format)
     _refuse_overwriting(source, output)
     trained_on = model.text_column
-    expected = Expected(text or trained_on)
+    expected = Expected(text or trained_on, header_row=header_row)
     with open_records(source, expected, encoding, allow_lines=text is None) as records:
         if not records.columns and output is not None:
             raise InputError(f"{records.name} is empty: pass a file with texts in it.")
@@ -52,9 +49,9 @@ def label_file(
         columns = records.columns
         if not records.has_fixed_columns and records.is_longer_than_sample and source and source.is_file():
             with open_records(source, expected, encoding) as again:
-                columns = keys_of(row for batch in again.batches() for row in batch)
+                columns = keys_of(row for batch in again.batches() for row in batch.rows)
         column = text_column(records, text or matching_column(records, trained_on))
-        print(f"{records.name} ({', '.join(records.notes)}): text from {column!r}", file=sys.stderr)
+        print(f"{records.description()}: text from {column!r}", file=sys.stderr)
         with _writing(output) as file:
             return _copy_rows(model, records, columns, column, file, _SEPARATORS.get(output_format))
 
@@ -62,29 +59,35 @@ def label_file(
 def _copy_rows(
     model: Classifier, records: Records, columns: list[str], text: str, file: IO[bytes], separator: str | None
 ) -> int:
-    taken = {name.strip().casefold() for name in columns}
-    names = [unused("prediction", taken), unused("confidence", taken)]
+    # A file with no rows still gets its header, so the names come from the answers to a blank text.
+    names = _free_names(list(model.answers([""])), columns)
     if separator:
         file.write(csv_header(columns + names, separator))
     count = 0
     with progress(None, "Predicting", unit=" rows") as bar:
-        for rows in records.batches():
-            late = [key for key in keys_of(rows) if key not in columns and (separator or key in names)]
-            if late:
-                raise InputError(f"The key {late[0]!r} first appears after row {count:,}: pass a file, not a pipe.")
-            added = _predictions(model, records.texts(rows, text).to_list(), names)
+        for rows, _ in records.batches():
+            if not records.has_fixed_columns:
+                late = [key for key in keys_of(rows) if key not in columns and (separator or key in names)]
+                if late:
+                    raise InputError(f"The key {late[0]!r} first appears after row {count:,}: pass a file, not a pipe.")
+            answers = list(model.answers(records.texts(rows, text).to_list()).values())
             if separator:
-                file.write(csv_rows(list(map(dict.__or__, rows, added)), columns + names, separator))
+                file.write(csv_columns([[row.get(column) for row in rows] for column in columns] + answers, separator))
             else:
-                file.writelines(map(json_line, rows, added))
+                for row, *added in zip(rows, *answers, strict=True):
+                    file.write(json_line(row, dict(zip(names, added, strict=True))))
             file.flush()
             count += len(rows)
             bar.update(len(rows))
     return count
 
 
-def _predictions(model: Classifier, texts: list[str], names: list[str]) -> list[Record]:
-    return [dict(zip(names, row, strict=True)) for row in zip(*model.answers(texts).values(), strict=True)]
+def _free_names(wanted: list[str], columns: list[str]) -> list[str]:
+    taken = {name.strip().casefold() for name in columns}
+    names: list[str] = []
+    for name in wanted:
+        names.append(unused(name, taken | set(names)))
+    return names
 
 
 def _output_format(output: Path | None, asked: str | None) -> str:

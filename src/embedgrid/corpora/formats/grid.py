@@ -1,84 +1,58 @@
-"""Rows of cells, from a CSV file or a sheet, to records: find the header below any title."""
+"""Rows of cells, from a CSV file or a sheet, to records."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile
 from statistics import median_high
+from typing import Any
 
-from embedgrid.corpora.formats.names import Expected, unused
+from embedgrid.corpora.formats.cells import as_text
+from embedgrid.corpora.formats.header import find_header
+from embedgrid.corpora.formats.names import Expected, distinct_names
 from embedgrid.corpora.formats.records import Record, Records
 from embedgrid.runtime.errors import InputError
 
-SAMPLE_ROWS = 200
-_HEADER_WITHIN_ROWS = 30
+SAMPLE_ROWS = 300
+
+NumberedRow = tuple[int, list[Any]]
 
 
-def filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def find_header(rows: list[list[str]], expected: Expected) -> int:
-    """The index of the row with the column names, or of the first data row if there is none."""
-    top = rows[:_HEADER_WITHIN_ROWS]
-    matches = [expected.matches(cells) for cells in top]
-    if 2 in matches:
-        return matches.index(2)
-    usual = median_high([count for count in map(filled, rows) if count] or [0])
-    # pandas and R leave the first name blank, above their row numbers.
-    widths = [filled(cells) + (usual > 2 and len(cells) > 2 and not cells[0].strip()) for cells in top]
-    first_full = next((index for index, width in enumerate(widths) if width >= usual), 0)
-    # Group names or export details can be as wide as the table. Below them, only a known name marks the header.
-    lower = [
-        index
-        for index in range(first_full + 1, len(top))
-        if matches[index] > matches[first_full]
-        and widths[index] >= usual > 1
-        and (index == first_full + 1 or not widths[index - 1])
-        and not _holds_values(top[index], rows)
-    ]
-    return max([*range(first_full + 1), *lower], key=lambda index: (matches[index], index)) if top else 0
-
-
-def grid_records(name: str, rows: Iterable[tuple[int, list[str]]], expected: Expected, notes: list[str]) -> Records:
-    """Read rows that come with their line numbers."""
+def grid_records(
+    name: str, rows: Iterable[NumberedRow], expected: Expected, notes: list[str], place_name: str
+) -> Records:
     rows = iter(rows)
-    first = list(islice(rows, SAMPLE_ROWS))
-    sample = [cells for _, cells in first]
-    if not any(map(filled, sample)):
-        return Records(name, [], [], notes)
-    start = find_header(sample, expected)
-    header = sample[start]
-    if above := sum(1 for cells in sample[:start] if filled(cells)):
-        notes.append(f"{above} title row(s) skipped")
-    if not expected.names_text(header) and _holds_values(header, sample[start + 1 :]):
+    first: list[NumberedRow] = []
+    sample: dict[int, list[str]] = {}
+    for number, cells in rows:
+        texts = [as_text(cell).strip() for cell in cells]
+        if any(texts):
+            sample[number] = texts
+        if sample:
+            first.append((number, cells))
+        if len(first) >= SAMPLE_ROWS and number >= (expected.header_row or 0):
+            break
+    if not sample:
+        return Records(name, [], [], notes, place_name)
+
+    header = find_header(name, place_name, sample, expected)
+    if header.row is None:
         notes.append("no header")
-        header = [""] * len(header)
+        columns = distinct_names([""] * median_high(map(len, sample.values())))
     else:
-        start += 1
-    columns: list[str] = []
-    taken: set[str] = set()
-    for number, cell in enumerate(header, 1):
-        columns.append(unused(cell.strip() or f"column {number}", taken))
-        taken.add(columns[-1])
-    return Records(name, _named(name, chain(first[start:], rows), columns), columns, notes)
+        columns = distinct_names(sample[header.row])
+        if skipped := sum(number <= header.last_row for number in sample) - 1:
+            notes.append(f"header in {place_name} {header.row}, {skipped} title row(s) skipped")
+    data = chain(dropwhile(lambda row: row[0] <= header.last_row, first), rows)
+    return Records(name, _named(name, data, columns), columns, notes, place_name)
 
 
-def _holds_values(row: list[str], others: list[list[str]]) -> bool:
-    """Whether a row is data and not names: it is a lone sentence, opens with an id, or has a value that recurs."""
-    if len(row) == 1:
-        return len(row[0].split()) > 3 and "?" not in row[0]
-    if row[0].lstrip("0").isdigit():
-        return True
-    pairs = (pair for cells in others if cells != row for pair in zip(row, cells, strict=False))
-    return any(cell.strip() and cell == other for cell, other in pairs)
-
-
-def _named(name: str, rows: Iterable[tuple[int, list[str]]], columns: list[str]) -> Iterator[Record]:
+def _named(name: str, rows: Iterable[NumberedRow], columns: list[str]) -> Iterator[tuple[int, Record]]:
     width = len(columns)
     for line, cells in rows:
-        if len(cells) > width and filled(cells[width:]):
-            raise InputError(
-                f"Line {line} of {name} has {len(cells)} fields, but the header has {width}: "
-                "put double quotes around a text that contains the separator."
-            )
-        if len(cells) > 1 or width == 1 or filled(cells):
-            yield dict(zip(columns, cells, strict=False))
+        if len(cells) != width:
+            if any(cell.strip() for cell in cells[width:]):
+                raise InputError(
+                    f"Line {line} of {name} has {len(cells)} fields, but the table has {width} column(s): "
+                    "put double quotes around a text that contains the separator."
+                )
+            cells = cells + [""] * (width - len(cells))
+        yield line, dict(zip(columns, cells, strict=False))

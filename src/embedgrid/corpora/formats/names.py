@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 TEXT_NAMES = frozenset(
@@ -10,9 +11,16 @@ TEXT_NAMES = frozenset(
 )
 LABEL_NAMES = frozenset({"label", "labels", "class", "target"})
 LIKELY_LABEL_NAMES = frozenset(
-    """category sentiment intent topic tag polarity emotion classification y
+    """category sentiment intent topic tag polarity emotion classification y choices
     catégorie categoría categoria kategorie klasse classe étiquette etiqueta категория 标签""".split()
 )
+_OTHER_NAMES = frozenset(
+    """id date timestamp name title subject summary complaint ticket query response answer notes messages reviews tweets
+    rating status team type tags""".split()
+)
+# SMS and Y are more often values than names.
+_USUAL_NAMES = (TEXT_NAMES | LABEL_NAMES | LIKELY_LABEL_NAMES | _OTHER_NAMES) - {"sms", "y"}
+_LONGEST_NAME = 300
 
 
 def plain(name: str) -> str:
@@ -26,27 +34,38 @@ def words(name: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Expected:
-    """The column names that the caller looks for, which help to tell the header from what stands above it."""
+    """What the caller knows of a file's header: the columns it looks for, and the header's row (0 for none)."""
 
     text: str | None = None
     label: str | None = None
+    header_row: int | None = None
 
-    def names_text(self, cells: list[str]) -> bool:
-        return any(name in TEXT_NAMES or name == plain(self.text or "text") for name in _short_names(cells))
+    def is_asked_for(self, cell: str) -> bool:
+        asked = {plain(name) for name in ("text", self.text, self.label) if name}
+        return len(cell) < _LONGEST_NAME and plain(cell) in asked
 
-    def names_label(self, cells: list[str]) -> bool:
-        known = LABEL_NAMES | LIKELY_LABEL_NAMES | {plain(self.label or "label")}
-        return not known.isdisjoint(_short_names(cells))
+    def is_name(self, cell: str) -> bool:
+        """Whether a cell is a name that was asked for, or a usual one such as `Body` or `ticket_text`."""
+        if len(cell) >= _LONGEST_NAME:
+            return False
+        is_one_word = " " not in cell.strip()
+        return self.is_asked_for(cell) or (is_one_word and words(cell)[-1] in _USUAL_NAMES and cell[-1] not in ".!?")
 
-    def matches(self, cells: list[str]) -> int:
-        return self.names_text(cells) + self.names_label(cells)
-
-
-def _short_names(cells: list[str]) -> list[str]:
-    return [plain(cell) for cell in cells if len(cell) < 300]
+    def count_names(self, cells: Iterable[str]) -> int:
+        return sum(map(self.is_name, cells))
 
 
 def unused(name: str, taken: set[str]) -> str:
     """`name`, or else the first of name_2, name_3... that is free."""
     options = (name if number == 1 else f"{name}_{number}" for number in range(1, len(taken) + 2))
     return next(option for option in options if option not in taken)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Column names with the blank ones filled in and the repeated ones numbered."""
+    columns: list[str] = []
+    taken: set[str] = set()
+    for number, name in enumerate(names, 1):
+        columns.append(unused(name.strip() or f"column {number}", taken))
+        taken.add(columns[-1])
+    return columns

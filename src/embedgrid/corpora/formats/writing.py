@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from embedgrid.corpora.formats.cells import as_series, as_text
 from embedgrid.corpora.formats.json_values import JsonRecord
-from embedgrid.corpora.formats.records import Record, as_text, column_of
+from embedgrid.corpora.formats.records import Record
 
 _FORMULA_START = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _PLAIN_NUMBER = r"^ *[+-]?(?:[0-9]+(?:[.,][0-9]+)*\.?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%? *$"
@@ -19,8 +20,12 @@ def csv_header(columns: list[str], separator: str) -> bytes:
 
 
 def csv_rows(rows: list[Record], columns: list[str], separator: str) -> bytes:
+    return csv_columns([[row.get(column) for row in rows] for column in columns], separator)
+
+
+def csv_columns(columns: list[list[Any]], separator: str) -> bytes:
     """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    cells = pl.DataFrame({str(number): column_of(rows, column) for number, column in enumerate(columns)})
+    cells = pl.DataFrame({str(number): as_series(column) for number, column in enumerate(columns)})
     cell = pl.all()
     is_formula = cell.str.contains(_FORMULA_START) & ~cell.str.contains(_PLAIN_NUMBER)
     safe = cells.select(pl.when(is_formula).then(pl.lit("'") + cell).when(cell != "").then(cell).name.keep())
