@@ -151,7 +151,7 @@ def test_newsgroups_equal_scikit_learns_from_any_copy(unpacked, tmp_path, remove
     theirs = fetch_20newsgroups(subset="test", remove=remove, download_if_missing=False)
     ours = Newsgroups(remove, path=unpacked).fetch(0)
     labels = [theirs.target_names[target] for target in theirs.target]
-    assert sorted(ours.test.rows()) == sorted(zip(theirs.data, labels, strict=True))
+    assert sorted(ours.test.select("text", "label").rows()) == sorted(zip(theirs.data, labels, strict=True))
     assert Newsgroups(remove).fetch(0).train.equals(ours.train)
 
 
@@ -186,9 +186,9 @@ def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server
         **{f"/datasets/{imdb.id}/resolve/{imdb.revision}/{name}": parquet.getvalue() for name in names},
     }
     expected = list(zip(REVIEWS["text"], ["neg", "pos"] * 5, strict=True))
-    assert imdb.fetch(0).test.rows() == expected
+    assert imdb.fetch(0).test.select("text", "label").rows() == expected
     assert server.tokens == {None}
-    assert configured("imdb", url=dead_url).fetch(0).test.rows() == expected
+    assert configured("imdb", url=dead_url).fetch(0).test.select("text", "label").rows() == expected
 
 
 def test_a_mirror_without_the_data_set_is_an_error(server):

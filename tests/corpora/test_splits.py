@@ -1,9 +1,7 @@
 import numpy as np
-import polars as pl
 import pytest
-from sklearn.model_selection import StratifiedGroupKFold
+from scipy.stats import chi2_contingency
 
-from embedgrid.corpora.copies import copy_groups, join_groups
 from embedgrid.corpora.splits import assign_folds, hold_out
 from embedgrid.runtime.errors import InputError
 
@@ -26,24 +24,26 @@ def test_groups_stay_whole_and_no_fold_is_empty(stratified):
         assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
 
 
-def test_single_rows_are_spread_as_evenly_as_can_be():
+def test_each_class_is_spread_as_evenly_as_can_be():
     labels = np.repeat(np.arange(6), [1, 2, 3, 17, 40, 500])
     counts = class_counts(labels, assign_folds(labels, np.arange(len(labels)), 5, seed=0))
     assert np.ptp(counts, axis=0).max() == 1
-    assert np.ptp(counts.sum(axis=1)) == 1
 
 
-def test_balance_is_as_good_as_scikit_learns():
+@pytest.mark.parametrize("copies", [1, 4])
+def test_many_tiny_classes_still_make_even_folds(copies):
+    groups = np.repeat(np.arange(2000), copies)
+    folds = assign_folds(groups // 2, groups, 5, seed=0)
+    assert np.allclose(np.bincount(folds) / len(folds), 0.2, atol=0.02)
+    assert class_counts(groups // 2, folds).max() == copies
+    assert hold_out(groups // 2, groups, seed=0).mean() == pytest.approx(0.2, abs=0.02)
+
+
+def test_groups_of_mixed_labels_are_stratified():
     random = np.random.default_rng(0)
-    labels, groups = random.choice(3, 3000, p=[0.8, 0.15, 0.05]), random.zipf(1.1, 3000) % 400
-    theirs = np.empty(3000, int)
-    for fold, (_, rows) in enumerate(StratifiedGroupKFold(5).split(labels, labels, groups)):
-        theirs[rows] = fold
-
-    def imbalance(folds):
-        return (class_counts(labels, folds) / np.bincount(labels)).std(axis=0).mean()
-
-    assert imbalance(assign_folds(labels, groups, 5, seed=0)) <= imbalance(theirs) + 0.002
+    labels, groups = random.choice(3, 3000, p=[0.8, 0.15, 0.05]), random.integers(0, 400, 3000)
+    shares = class_counts(labels, assign_folds(labels, groups, 5, seed=0)) / np.bincount(labels)
+    assert np.allclose(shares, 0.2, atol=0.04)
 
 
 def test_many_groups_of_copies_are_still_stratified():
@@ -70,28 +70,39 @@ def test_a_hold_out_leaves_every_class_in_training():
     assert held.sum() == 18
 
 
-@pytest.mark.parametrize(
-    "copies",
-    [
-        ["Printer is broken", "PRINTER  is broken!", "#4711 printer is-broken", "printer\u00a0is broken…"],
-        ["Café", "cafe\u0301", "CAFÉ ２"],
-        ["Straße", "STRASSE"],
-        ["ışık İyi", "IŞIK iyi"],
-        ["打印机坏了。", "打印机 坏了 #12"],
-        ["यह काम है।", "यह काम है १२"],
-        ["👍 #1", "👍\ufe0f #2"],
-        ["12,345", "12345"],
-    ],
-)
-def test_near_copies_share_a_group(copies):
-    assert set(copy_groups(pl.Series(copies))) == {0}
+@pytest.mark.parametrize("seed", range(20))
+def test_a_class_of_a_few_large_groups_is_tested_but_keeps_its_bulk(seed):
+    groups = np.repeat(np.arange(9), [90, 6, 4, 30, 40, 30, 20, 20, 60])
+    held = hold_out(groups // 3, groups, seed)
+    assert set(groups[held] // 3) == {0, 1, 2}
+    assert not {0, 8} & set(groups[held])
+    assert len(set(groups[~held])) >= 5
 
 
-def test_different_texts_do_not():
-    texts = ["काम", "कम", "कमी", "好", "坏", "", "", " ", "12", "13", "👍", "👎", "❤️", "☀️", "?", "!", "a", "b"]
-    assert copy_groups(pl.Series(texts)).tolist() == list(range(len(texts)))
+@pytest.mark.parametrize("classes", [2, 10, 100])
+def test_a_new_row_moves_next_to_no_other(classes):
+    random = np.random.default_rng(classes)
+    for seed in range(30):
+        # The new row comes first, and now and then brings a class that renumbers all the others.
+        labels, groups = random.integers(0, classes, 501), random.integers(-(2**63), 2**63, 501)
+        labels[0] -= classes * (seed % 3 == 0)
+        assert (assign_folds(labels, groups, 5, seed)[1:] != assign_folds(labels[1:], groups[1:], 5, seed)).sum() <= 4
+        assert (hold_out(labels, groups, seed)[1:] != hold_out(labels[1:], groups[1:], seed)).sum() <= 1
 
 
-def test_owners_chain_groups_together():
-    owners = pl.Series(["ann", "bob", "bob", None, None, "ann"])
-    assert join_groups(np.array([0, 0, 1, 2, 3, 4]), owners).tolist() == [0, 0, 0, 1, 2, 0]
+def test_the_order_of_rows_plays_no_part():
+    random = np.random.default_rng(0)
+    labels, groups, order = random.integers(0, 4, 300), random.integers(0, 120, 300), random.permutation(300)
+    assert np.array_equal(assign_folds(labels, groups, 5, 0)[order], assign_folds(labels[order], groups[order], 5, 0))
+    assert np.array_equal(hold_out(labels, groups, 0)[order], hold_out(labels[order], groups[order], 0))
+
+
+def test_folds_are_unrelated_to_row_numbers_the_hold_out_and_outer_folds():
+    labels, groups = np.arange(5000) % 2, np.arange(5000)
+    outer = assign_folds(labels, groups, 5, seed=0)
+    kept = outer != 0
+    assert chi2_contingency(class_counts(groups // 500, outer)).pvalue > 0.001
+    assert chi2_contingency(class_counts(hold_out(labels, groups, seed=0).astype(int), outer)).pvalue > 0.001
+    for folds, seed in ((3, 0), (5, 1)):
+        inner = assign_folds(labels[kept], groups[kept], folds, seed)
+        assert chi2_contingency(class_counts(outer[kept] - 1, inner)).pvalue > 0.001

@@ -56,7 +56,7 @@ def test_plain_columns_are_found(save, columns, text, label):
         ({"text": TEXTS, "label": [""] * 100}, {}, "No row has a label"),
         ({"text": [""] * 100, "label": LABELS}, {}, "Every text is empty"),
         ({"text": TEXTS * 40, "label": list(range(2000)) * 2}, {}, "limit is 1,000 classes"),
-        ({"text": [f"ticket {number}" for number in IDS], "label": LABELS}, {}, "only 1 group"),
+        ({"text": ["a ticket"] * 100, "label": LABELS}, {}, "only 1 group"),
     ],
 )
 def test_unusable_data_is_refused_early(save, columns, settings, message):
@@ -109,6 +109,7 @@ def test_the_check_counts_what_would_mislead(save):
         "train_test_overlap": 1,
         "similar_labels": 2,
         "unseen_test_labels": 2,
+        "untested_classes": 2,
         "rare_classes": 1,
     }
     assert corpus.check["rows"] == {"train": 105, "test": 3}
@@ -119,7 +120,7 @@ def test_test_rows_cannot_change_the_training_groups(save):
     train = save({"text": TEXTS, "label": LABELS, "who": IDS})
     bridge = save({"text": [TEXTS[0]], "label": ["a"], "who": [1]}, "test.csv")
     corpus = Table(train, test=bridge, group="who").fetch(0)
-    assert corpus.train["group"].to_list() == IDS
+    assert corpus.train["group"].n_unique() == 100
     assert counts(corpus)["shared_groups"] == 1
 
 

@@ -7,53 +7,66 @@ from typing import Any
 
 import polars as pl
 
+from embedgrid.corpora.giveaways import find_giveaways
+from embedgrid.corpora.keys import letter_keys
+
 Check = dict[str, Any]
 Finding = dict[str, Any]
 
 _RARE_BELOW = 5
 _CLASSES_SHOWN = 30
+_MANY_REPEATS = 5
+_GIVEAWAY_CLASS_ROWS = 100
+_GIVEAWAY_SAMPLE_ROWS = 8000
 # What UTF-8 looks like once it has been read as Windows-1252, and the mark of a lost character.
 _GARBLED = ["Ã©", "Ã¨", "Ã¡", "Ã³", "Ã¤", "Ã¶", "Ã¼", "Ã±", "â€", "\ufffd"]
 
 
 def finding(name: str, count: Any, message: str, examples: Iterable[str] = ()) -> Finding:
     """`message` continues a sentence that begins with the count."""
-    listed = [repr(example[:40]) for example in examples]
-    shown = f": {', '.join(listed[:6])}{', ...' * (len(listed) > 6)}" if listed else ""
-    return {"name": name, "count": int(count), "message": f"{int(count):,} {message}{shown}"}
+    shown = listing(examples)
+    return {"name": name, "count": int(count), "message": f"{int(count):,} {message}{': ' * bool(shown)}{shown}"}
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    quoted = [repr(name[:40]) for name in names]
+    return ", ".join(quoted[:most] + ["..."] * (len(quoted) > most))
 
 
 def is_blank(texts: pl.Series) -> pl.Series:
     return ~texts.str.contains(r"\S")
 
 
-def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding]) -> Check:
-    """Check rows that have a text, a label, `is_test`, and the numbers of their near-`copy` set and their `group`."""
+def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding], is_hold_out: bool) -> Check:
+    """Check rows in content order that have a text, a label, `is_test`, and the keys `exact`, `copy` and `group`."""
     marks = rows.drop("text").with_columns(
-        blank=is_blank(rows["text"]), exact=rows["text"].hash(), garbled=rows["text"].str.contains_any(_GARBLED)
+        blank=is_blank(rows["text"]), garbled=rows["text"].str.contains_any(_GARBLED)
     )
     train, test, written = marks.filter(~pl.col("is_test")), marks.filter("is_test"), marks.filter(~pl.col("blank"))
     classes = marks.group_by("label").agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
     rare = classes.filter(pl.col("train").is_between(1, _RARE_BELOW - 1))
     unseen = classes.filter(pl.col("train") == 0)
+    untested = classes.filter(pl.col("test") == 0)
     similar = _similar_labels(classes["label"])
-    conflicts = marks.group_by("copy").agg(pl.col("label").n_unique())["label"] > 1
     largest = train["group"].unique_counts().sort()[-1]
     findings = [
         *findings,
+        *_shared_owners(train, test),
+        _giveaways(rows),
+        _few_distinct_texts(written.filter(is_hold_out | ~pl.col("is_test")), is_hold_out),
         finding("empty_texts", marks["blank"].sum(), "row(s) have an empty text, and are kept"),
         finding("garbled_texts", marks["garbled"].sum(), "text(s) look garbled by a wrong encoding"),
         finding("duplicates", len(written) - written["exact"].n_unique(), "row(s) repeat an earlier text exactly"),
         finding(
             "near_copies",
             written["exact"].n_unique() - written["copy"].n_unique(),
-            "text(s) repeat another but for case, digits, punctuation or spacing",
+            "text(s) repeat another but for small changes, and stay in one fold with it",
         ),
-        finding("conflicting_labels", conflicts.sum(), "text(s) occur with two or more different labels"),
+        finding("conflicting_labels", _count_conflicts(rows), "text(s) occur with two or more different labels"),
         finding(
             "train_test_overlap",
             test["copy"].is_in(train["copy"].implode()).sum(),
-            "test row(s) have a copy in training, which flatters the test score",
+            "test row(s) have a copy or near-copy in training, which flatters the test score",
         ),
         finding(
             "similar_labels",
@@ -63,6 +76,12 @@ def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding]) -
         ),
         finding(
             "unseen_test_labels", unseen["test"].sum(), "test row(s) have a label unseen in training", unseen["label"]
+        ),
+        finding(
+            "untested_classes",
+            len(untested),
+            "class(es) have no test row, so the test score says nothing about them",
+            untested["label"],
         ),
         finding("rare_classes", len(rare), f"class(es) have fewer than {_RARE_BELOW} training rows", rare["label"]),
         finding(
@@ -95,6 +114,49 @@ def describe(check: Check) -> str:
     ]
     # A label must not be able to move the cursor or recolour the terminal.
     return "\n".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in line) for line in lines)
+
+
+def _shared_owners(train: pl.DataFrame, test: pl.DataFrame) -> list[Finding]:
+    if "owner" not in train:
+        return []
+    shared = test["owner"].is_in(train["owner"].drop_nulls().implode()).sum()
+    return [finding("shared_groups", shared, "test row(s) belong to a --group that is also in training")]
+
+
+def _giveaways(rows: pl.DataFrame) -> Finding:
+    # Content order is a random order, so the first rows are a fair sample.
+    distinct = rows.filter(pl.col("copy").is_first_distinct() & ~pl.col("is_test"))
+    per_class = min(_GIVEAWAY_CLASS_ROWS, _GIVEAWAY_SAMPLE_ROWS // distinct["label"].n_unique())
+    sample = distinct.group_by("label").head(per_class)
+    found = find_giveaways(sample["text"].to_list(), sample["label"].to_list())
+    named = ", ".join(f"{word[:40]!r} means {label[:40]!r}" for _, word, label in found[:3]) + ", ..." * (
+        len(found) > 3
+    )
+    return finding(
+        "giveaway_words",
+        len(found),
+        f"word(s) give the label away ({named}): if new texts will lack them, remove them, or the scores are too high",
+    )
+
+
+def _few_distinct_texts(rows: pl.DataFrame, is_hold_out: bool) -> Finding:
+    sizes = rows["copy"].unique_counts()
+    repeated = sizes.filter(sizes >= _MANY_REPEATS)
+    scores = "cross-validation and the test score show" if is_hold_out else "cross-validation shows"
+    return finding(
+        "few_distinct_texts",
+        len(repeated) if repeated.sum() * 2 > len(rows) else 0,
+        f"text(s) and their copies make up {repeated.sum():,} of {len(rows):,} rows. Copies stay together, so {scores} "
+        "only how a model does on wording that it has never seen, and not how it does when one of these texts comes "
+        "again. The saved model learns from all of them",
+    )
+
+
+def _count_conflicts(rows: pl.DataFrame) -> int:
+    """Among near-copies with the same letters only: a changed word can rightly change the label."""
+    mixed = rows.filter(pl.col("label").n_unique().over("copy") > 1)
+    labels = mixed.with_columns(letters=letter_keys(mixed["text"])).group_by("copy", "letters").agg("label")["label"]
+    return int((labels.list.n_unique() > 1).sum())
 
 
 def _similar_labels(labels: Iterable[str]) -> list[str]:

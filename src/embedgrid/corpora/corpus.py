@@ -8,14 +8,16 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from embedgrid.corpora.check import Check, check_rows, finding, is_blank
-from embedgrid.corpora.copies import copy_groups, join_groups, renumber
+from embedgrid.corpora.check import Check, check_rows, finding, is_blank, listing
+from embedgrid.corpora.copies import copy_groups, join_groups
+from embedgrid.corpora.keys import batches, exact_keys
 from embedgrid.corpora.limits import MAX_CLASSES
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.corpora.splits import HOLD_OUT_PARTS, hold_out
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
 
+_COLUMNS_SHOWN = 20
 _FACTS = ("is_hold_out", "text_column", "label_type", "place_name")
 
 
@@ -23,8 +25,8 @@ _FACTS = ("is_hold_out", "text_column", "label_type", "place_name")
 class Corpus:
     """Both splits have `text`, `label` and `group`, and `place` if the source gave one.
 
-    Rows with the same `group` must share a fold. To read one column of a saved corpus and no more, select it from
-    `lazy_train` or `lazy_test`.
+    Rows with the same `group` must share a fold. The rows are ordered by a hash of their text, except that test rows
+    from the source keep their order. To read only some columns of a saved corpus, select them from the lazy frames.
     """
 
     lazy_train: pl.LazyFrame
@@ -79,25 +81,22 @@ def build_corpus(read: SourceRows, seed: int) -> Corpus:
     if test is not None and not rows["is_test"].any():
         raise InputError("The test data has no labelled row: use labelled test data, or none to hold out a part.")
 
-    rows = rows.with_columns(copy=copy_groups(rows["text"]))
-    if "owner" in rows:
-        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
+    rows = _in_content_order(rows)
     if test is None:
+        rows = _with_groups(rows)
         rows = rows.with_columns(is_test=_held_out(rows, seed))
         source = [*source, f"Test rows: a stratified hold-out (seed {seed}) that shares no near-copy with the rest"]
-    training = rows.filter(~pl.col("is_test"))
-    if "owner" in rows:
-        shared = rows.filter("is_test")["owner"].is_in(training["owner"].drop_nulls().implode()).sum()
-        findings.append(finding("shared_groups", shared, "test row(s) belong to a --group that is also in training"))
-    # Training groups come from training rows alone, so that no test row can change a fold.
-    groups = _groups(rows) + len(rows)
-    groups[~rows["is_test"].to_numpy()] = _groups(training)
-    rows = rows.with_columns(group=groups)
+    else:
+        # Training groups come from training rows alone, so that no test row can change a fold.
+        training, rows = _with_groups(rows.filter(~pl.col("is_test"))), _with_groups(rows)
+        rows = rows.with_columns(group=training["group"].append(rows.filter("is_test")["group"]))
+    if read.unused_columns:
+        source = [*source, f"Columns not used: {listing(read.unused_columns, _COLUMNS_SHOWN)}"]
     columns = [name for name in ("text", "label", "group", "place") if name in rows]
     return Corpus(
         rows.filter(~pl.col("is_test")).select(columns).lazy(),
         rows.filter("is_test").select(columns).lazy(),
-        check_rows(rows, source, findings),
+        check_rows(rows, source, findings, is_hold_out=test is None),
         test is None,
         read.text_column,
         read.label_type,
@@ -137,23 +136,36 @@ def _refuse_unlearnable(rows: pl.DataFrame) -> None:
         raise InputError("Every text is empty: choose another column with --text.")
 
 
-def _groups(rows: pl.DataFrame) -> np.ndarray:
-    copies = renumber(rows["copy"].to_numpy())
-    return join_groups(copies, rows["owner"]) if "owner" in rows else copies
+def _in_content_order(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add each text's `exact` key and sort the training rows by it, so that the file's order affects no result."""
+    rows = rows.with_columns(exact=exact_keys(text for batch in batches(rows["text"]) for text in batch))
+    if "owner" in rows:
+        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
+    content = [name for name in ("exact", "label", "owner") if name in rows]
+    return pl.concat([rows.filter(~pl.col("is_test")).sort(content, maintain_order=True), rows.filter("is_test")])
+
+
+def _with_groups(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add the key of each row's set of near-copies as `copy`, and as `group` once owners have joined those sets."""
+    copies = copy_groups(rows["text"], _label_numbers(rows))
+    return rows.with_columns(copy=copies, group=join_groups(copies, rows["owner"]) if "owner" in rows else copies)
+
+
+def _label_numbers(rows: pl.DataFrame) -> np.ndarray:
+    return rows["label"].rank("dense").to_numpy()
 
 
 def _held_out(rows: pl.DataFrame, seed: int) -> np.ndarray:
-    groups = _groups(rows)
     # Groups with nothing written stay in training: the test rows would share their empty text with it.
-    eligible = np.isin(groups, groups[~is_blank(rows["text"]).to_numpy()])
+    written = rows["group"].filter(~is_blank(rows["text"]))
+    eligible = rows["group"].is_in(written.implode()).to_numpy()
     held = np.zeros(len(rows), bool)
-    if (count := len(np.unique(groups[eligible]))) >= HOLD_OUT_PARTS:
-        labels = rows["label"].rank("dense").to_numpy()
-        held[eligible] = hold_out(labels[eligible], groups[eligible], seed)
+    if (count := written.n_unique()) >= HOLD_OUT_PARTS:
+        held[eligible] = hold_out(_label_numbers(rows)[eligible], rows["group"].to_numpy()[eligible], seed)
     if not held.any():
         raise InputError(
-            f"Too few rows to hold out a test part: the {len(rows):,} rows make only {count:,} group(s), as texts that "
-            "differ just in case, digits or punctuation stay together. Add more varied rows"
+            f"Too few rows to hold out a test part: the {len(rows):,} rows make only {count:,} group(s), as repeats "
+            "and near-copies of a text stay together. Add more varied rows"
             + (", or drop --group." if "owner" in rows else ".")
         )
     return held

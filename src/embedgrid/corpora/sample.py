@@ -47,12 +47,12 @@ class Sample:
         import numpy as np
         import polars as pl
 
-        from embedgrid.corpora.copies import copy_groups
         from embedgrid.corpora.corpus import build_corpus
+        from embedgrid.corpora.keys import letter_keys
         from embedgrid.corpora.source_rows import SourceRows
 
         reviews = self._reviews()
-        reviews = reviews.filter(pl.Series(copy_groups(reviews["text"])).is_first_distinct())
+        reviews = reviews.filter(pl.Series(letter_keys(reviews["text"])).is_first_distinct())
         shuffled = reviews[np.random.default_rng(seed).permutation(len(reviews))].with_row_index("draw")
         alternating = shuffled.sort(pl.int_range(pl.len()).over("label"), "draw")
         asked = self.train_rows + self.test_rows
