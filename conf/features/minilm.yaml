@@ -1,3 +1,7 @@
-# A frozen sentence-transformers model. Needs the extra [transformers].
-_target_: embedgrid.features.sentences.Transformer
+# A small English sentence encoder, good at topics and intents. A 91 MB download.
+_target_: embedgrid.features.encoders.SentenceEncoder
 source: sentence-transformers/all-MiniLM-L6-v2  # a hub id or a folder
+revision: null  # a branch, tag or commit on the hub
+prefix: ""  # put before each text
+max_tokens: 256  # a longer text is cut, unless whole_texts is true
+whole_texts: false

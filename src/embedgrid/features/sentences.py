@@ -1,4 +1,4 @@
-"""Frozen sentence encoders as features: sentence-transformers and model2vec."""
+"""Frozen sentence encoders that their own libraries run: sentence-transformers and model2vec."""
 
 import importlib.util
 import json
@@ -27,7 +27,7 @@ _BATCH_TEXTS = 512
 
 
 @dataclass(eq=False)
-class SentenceEncoder(Features):
+class LibraryEncoder(Features):
     """The encoder's files travel inside the saved model, which therefore needs no download."""
 
     signed: ClassVar[bool] = True
@@ -105,7 +105,7 @@ class SentenceEncoder(Features):
 
 
 @dataclass(eq=False)
-class Transformer(SentenceEncoder):
+class Transformer(LibraryEncoder):
     package = "sentence_transformers"
     library = "torch"
 
@@ -129,7 +129,7 @@ class Transformer(SentenceEncoder):
 
 
 @dataclass(eq=False)
-class StaticEncoder(SentenceEncoder):
+class StaticEncoder(LibraryEncoder):
     package = "model2vec"
 
     def open(self, source: str) -> Any:

@@ -1,0 +1,7 @@
+# minilm on the start of each text, for more text than it has time to read.
+_target_: embedgrid.features.encoders.SentenceEncoder
+source: sentence-transformers/all-MiniLM-L6-v2  # a hub id or a folder
+revision: null  # a branch, tag or commit on the hub
+prefix: ""  # put before each text
+max_tokens: 96  # a longer text is cut, unless whole_texts is true
+whole_texts: false
