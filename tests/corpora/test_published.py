@@ -171,29 +171,95 @@ def test_a_table_from_an_address(server):
     assert Table(url=f"{server.url}/reviews.csv").fetch(0).check["rows"] == {"train": 8, "test": 2}
 
 
+def publish(server, name, files):
+    commit, api = configured("imdb").revision, f"/api/datasets/{name}"
+    info = {"id": name, "sha": commit, "siblings": [{"rfilename": path} for path in files]}
+    tree = [{"type": "file", "path": path, "size": len(files[path]), "oid": "0" * 40} for path in files]
+    server.files = {
+        f"{api}/revision/main": json.dumps(info).encode(),
+        f"{api}/tree/{commit}": json.dumps(tree).encode(),
+        **{f"/datasets/{name}/resolve/{commit}/{path}": content for path, content in files.items()},
+    }
+    return commit
+
+
+def as_parquet(rows):
+    rows.write_parquet(file := io.BytesIO())
+    return file.getvalue()
+
+
 def test_imdb_comes_from_a_mirror_at_its_revision_and_then_from_the_cache(server, dead_url, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "made-up")
-    imdb = configured("imdb", url=server.url)
-    REVIEWS.write_parquet(parquet := io.BytesIO())
-    names = ["train.parquet", "test.parquet"]
-    api = f"/api/datasets/{imdb.id}"
-    info = {"id": imdb.id, "sha": imdb.revision, "siblings": [{"rfilename": name} for name in names]}
-    tree = [{"type": "file", "path": name, "size": len(parquet.getvalue()), "oid": "0" * 40} for name in names]
-    server.files = {
-        f"{api}/revision/{imdb.revision}": json.dumps(info).encode(),
-        f"{api}/tree/{imdb.revision}": json.dumps(tree).encode(),
-        f"{api}/paths-info/{imdb.revision}": b"[]",
-        **{f"/datasets/{imdb.id}/resolve/{imdb.revision}/{name}": parquet.getvalue() for name in names},
-    }
-    expected = list(zip(REVIEWS["text"], ["neg", "pos"] * 5, strict=True))
-    assert imdb.fetch(0).test.select("text", "label").rows() == expected
+    publish(server, "stanfordnlp/imdb", {"train.parquet": as_parquet(REVIEWS), "test.parquet": as_parquet(REVIEWS)})
+    expected = list(zip(REVIEWS["text"], ["neg", "pos"] * 5, range(1, 11), strict=True))
+    assert configured("imdb", url=server.url).read().test.rows() == expected
     assert server.tokens == {None}
-    assert configured("imdb", url=dead_url).fetch(0).test.select("text", "label").rows() == expected
+    assert configured("imdb", url=dead_url).read().test.rows() == expected
+    with pytest.raises(InputError, match="this revision is not cached"):
+        configured("imdb", url=dead_url, revision="1" * 40).read()
 
 
-def test_a_mirror_without_the_data_set_is_an_error(server):
-    with pytest.raises(InputError, match=r"Cannot load a/b.*dataset\.path"):
-        configured("hub", id="a/b", url=server.url).fetch(0)
+def test_only_the_chosen_subset_and_splits_are_downloaded(server, dead_url):
+    splits = ("train", "test", "extra")
+    configs = [
+        {"config_name": name, "data_files": [{"split": split, "path": f"{name}/{split}-*"} for split in splits]}
+        for name in ("large", "small")
+    ]
+    features = [{"name": "text", "dtype": "string"}, {"name": "label", "dtype": {"class_label": {"names": ["n", "p"]}}}]
+    sizes = [{"name": split, "num_examples": 10, "num_bytes": 1} for split in splits]
+    card = {"configs": configs, "dataset_info": [{"config_name": "small", "features": features, "splits": sizes}]}
+    files = {f"{name}/{split}-0.parquet": as_parquet(REVIEWS) for name in ("large", "small") for split in splits}
+    commit = publish(server, "a/b", files | {"README.md": f"---\n{yaml.safe_dump(card)}---\n".encode()})
+    server.files = {path: body for path, body in server.files.items() if "large/" not in path and "extra" not in path}
+    for url in (server.url, dead_url):
+        read = configured("hub", id="a/b", subset="small", url=url).read()
+        assert read.test["label"].to_list() == ["n", "p"] * 5
+        assert read.notes == [f"a/b at {commit}: text from 'text', label from 'label'"]
+    with pytest.raises(InputError, match=r"dataset\.subset to one of large, small"):
+        configured("hub", id="a/b", url=server.url).read()
+
+
+def test_a_mirror_without_the_data_set_is_an_error_that_keeps_its_secrets(server, dead_url):
+    for url in (server.url, dead_url, "ftp://127.0.0.1"):
+        for source, settings in ((HubDataset, {"id": "a/b"}), (Table, {})):
+            with pytest.raises(InputError, match=r"dataset\.path") as raised:
+                source(url=url.replace("//", "//ann:hunter2@") + "/x?sig=hunter2", **settings).read()
+            assert "hunter2" not in str(raised.value)
+
+
+@pytest.fixture
+def local(tmp_path):
+    def local(train, test, **settings):
+        for split, labels in (("train", train), ("test", test)):
+            (tmp_path / "set").mkdir(exist_ok=True)
+            pl.DataFrame({"text": "some text", "label": labels}).write_parquet(tmp_path / "set" / f"{split}.parquet")
+        return HubDataset(path=tmp_path / "set", **settings).read()
+
+    return local
+
+
+@pytest.mark.parametrize("numbers", [[-1, 0, 1], [0, 1, 2], [1, 2, 3], [0, 2, 4]])
+def test_names_go_to_the_numbers_in_order(local, numbers):
+    read = local(numbers, numbers[1:], label_names=["neg", "mid", "pos"])
+    assert (read.train["label"].to_list(), read.test["label"].to_list()) == (["neg", "mid", "pos"], ["mid", "pos"])
+
+
+def test_without_names_labels_are_integers(local):
+    read = local([-1, 0, 1], [-1, 1])
+    assert (read.train["label"].to_list(), read.label_type) == (["-1", "0", "1"], "integer")
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "names", "message"),
+    [
+        ([0, 1], [-1, -1], None, r"only the label '-1'.*dataset\.test_split"),
+        ([0, 1], [-1, -1], ["a", "b"], r"no labelled row.*dataset\.test_split"),
+        ([0, 1, 2], [0, 1], ["a", "b"], "does not fit their 2 names"),
+    ],
+)
+def test_withheld_or_misnumbered_labels_are_refused(local, train, test, names, message):
+    with pytest.raises(InputError, match=message):
+        local(train, test, label_names=names)
 
 
 def test_a_local_hub_data_set_names_its_classes_and_its_splits(tmp_path):

@@ -3,9 +3,13 @@ import io
 import json
 import os
 import sys
+from datetime import date, time, timedelta
 from types import SimpleNamespace
 
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from embedgrid.inference.label_file import label_file
@@ -146,3 +150,45 @@ def test_a_failure_leaves_the_earlier_output(label, tmp_path):
 def test_an_unknown_output_suffix_is_refused(label):
     with pytest.raises(InputError, match=r"\.csv, \.tsv or \.jsonl"):
         label("text\ngood\n", output="out.xlsx")
+
+
+@pytest.mark.parametrize("name", ["in.jsonl", "in.json"])
+def test_one_record_is_one_row_whatever_it_holds(label, name):
+    record = {"body": "so very good", "attachments": [{"name": "a"}, {"name": "b"}]}
+    assert json.loads(label(json.dumps(record), name, "out.jsonl")) == record | {
+        "prediction": "=good",
+        "confidence": 0.75,
+    }
+
+
+def test_a_nested_text_is_found_and_its_record_kept(label):
+    assert label('{"data": {"text": "good"}}', "in.jsonl")[1] == ['{"text": "good"}', "'=good", "0.75"]
+
+
+def test_a_workbooks_values_are_written_as_they_were(label):
+    book = openpyxl.Workbook()
+    book.active.append(["text", *"abcdef"])
+    book.active.append(["good", time(9, 30), date(2024, 3, 1), 1.5e-12, 0.1234567891234, 7, timedelta(hours=30)])
+    book.save(file := io.BytesIO())
+    expected = ["09:30:00", "2024-03-01", "1.5e-12", "0.1234567891234", "7", "30:00:00"]
+    assert label(file.getvalue(), "in.xlsx")[1][1:-2] == expected
+
+
+def test_parquet_values_are_written_as_they_were(label):
+    never = pa.array([253402300800], pa.timestamp("s"))
+    columns = [["good"], pa.array([0.1], pa.float32()), pa.array([1], pa.timestamp("ns")), never, [time(9, 30)]]
+    pq.write_table(pa.table(columns, ["text", *"abcd"]), file := io.BytesIO())
+    expected = ["0.1", "1970-01-01 00:00:00.000000001", "10000-01-01T00:00:00.000", "09:30:00"]
+    assert label(file.getvalue(), "in.parquet")[1][1:-2] == expected
+
+
+def test_the_model_decides_which_columns_are_added(tmp_path):
+    answers = {"prediction": None, "top": ["a", "b"], "sure": True, "text": 3}
+    model = SimpleNamespace(
+        text_column=None, answers=lambda texts: {name: [value] * len(texts) for name, value in answers.items()}
+    )
+    (tmp_path / "in.csv").write_bytes(b"text\ngood\n")
+    for name in ("out.csv", "out.jsonl"):
+        label_file(model, tmp_path / "in.csv", tmp_path / name)
+    assert (tmp_path / "out.csv").read_bytes() == b'text,prediction,top,sure,text_2\ngood,,"[""a"", ""b""]",true,3\n'
+    assert json.loads((tmp_path / "out.jsonl").read_bytes()) == answers | {"text": "good", "text_2": 3}

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from embedgrid.corpora.settings import as_strings, check_mirror, existing
+from embedgrid.corpora.settings import as_strings, check_mirror, check_multi_label, existing, flags_written_as
 from embedgrid.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from embedgrid.corpora.corpus import Corpus
-
-_TIMEOUT_SECONDS = 5
+    from embedgrid.corpora.hub_card import CardSubset
+    from embedgrid.corpora.labelled_rows import LabelledRows
+    from embedgrid.corpora.source_rows import SourceRows
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,12 @@ class HubDataset:
     test_split: str | None = "test"
     path: str | None = None
     url: str | None = None
+    multi_label: bool | None = None
 
     def __post_init__(self) -> None:
         as_strings(self, "id", "subset", "revision", "text", "label", "train_split", "test_split", "path", "url")
         check_mirror(self.path, self.url)
+        check_multi_label(self.multi_label)
         if self.path is None and (self.id or "").count("/") != 1:
             raise InputError(f"dataset.id is {self.id!r}: give an owner and a name, as in stanfordnlp/imdb.")
         if self.train_split == self.test_split:
@@ -52,46 +52,52 @@ class HubDataset:
             raise InputError(f"dataset.path is the file {self.path}: give the data set's folder, or use dataset=table.")
         return paths
 
+    def read(self) -> SourceRows:
+        from embedgrid.corpora.source_assembly import assemble
+
+        folder, card, origin = self._locate()
+        splits = self._load(folder, card.files)
+        with flags_written_as("dataset.{}"):
+            train = self._rows(splits, self.train_split, "train_split", origin)
+            train = replace(train, class_names=card.class_names.get(self.label, train.class_names))
+            test = None if self.test_split is None else self._rows(splits, self.test_split, "test_split", origin)
+            read = assemble(train, test, self.label_names, "set dataset.test_split to another split, or to null")
+        unused = [column for column in splits[self.train_split].column_names if column not in (self.text, self.label)]
+        return replace(read, notes=read.notes[:1], unused_columns=unused)
+
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus
-        from embedgrid.corpora.source_rows import SourceRows
 
-        splits = self._load()
-        train = self._rows(splits, self.train_split, "train_split")
-        test = None if self.test_split is None else self._rows(splits, self.test_split, "test_split")
-        origin = (
-            f"A local copy of {self.id or 'a data set'}" if self.path else f"{self.id} at {self.revision or 'main'}"
-        )
-        return build_corpus(
-            SourceRows(train, test, [f"{origin}: text from {self.text!r}, label from {self.label!r}"]), seed
-        )
+        return build_corpus(self.read(), seed)
 
-    def _load(self) -> Any:
+    def _locate(self) -> tuple[Path, CardSubset, str]:
+        """The data's folder, the part of it to load, and a phrase that says where it came from."""
+        from embedgrid.corpora.hub_card import CardSubset
+        from embedgrid.corpora.hub_download import download_data_set
+
+        if self.path is not None:
+            return self.local_files()[0].resolve(), CardSubset({}, {}), f"A local copy of {self.id or 'a data set'}"
+        splits = [split for split in (self.train_split, self.test_split) if split is not None]
+        folder, card = download_data_set(str(self.id), self.subset, self.revision, splits, self.url)
+        return folder, card, f"{self.id} at {folder.name}"
+
+    def _load(self, folder: Path, files: dict[str, list[str]]) -> Any:
         import datasets
 
-        folders = self.local_files()
-        endpoint = (self.url or datasets.config.HF_ENDPOINT).rstrip("/")
-        offline = bool(folders) or datasets.config.HF_HUB_OFFLINE or not _answers(endpoint)
         try:
-            with _hub_at(endpoint, offline):
-                if not folders:
-                    # A mirror named in a study's settings is not trusted with the user's hub token.
-                    token = False if self.url else None
-                    return datasets.load_dataset(self.id, self.subset, revision=self.revision, token=token)
-                if (folders[0] / "dataset_dict.json").is_file():
-                    return datasets.load_from_disk(str(folders[0]))
-                return datasets.load_dataset(str(folders[0].resolve()), self.subset)
-        except Exception as error:  # The hub client, HTTP, Arrow and datasets each have their own.
+            if (folder / "dataset_dict.json").is_file():
+                return datasets.load_from_disk(str(folder))
+            return datasets.load_dataset(str(folder), self.subset, data_files=files or None)
+        except Exception as error:  # Arrow and datasets each have their own.
             cause = " ".join(str(error.__cause__ or error).split())[:200]
-            if folders:
-                raise InputError(f"Cannot read {self.path} as a data set ({cause}): check dataset.path.") from error
             raise InputError(
-                f"Cannot load {self.id} from {endpoint} ({'it cannot be reached' if offline else cause}): "
-                "set dataset.path to a local copy, or dataset.url to a mirror."
+                f"Cannot read {self.path or self.id} as a data set ({cause}): set dataset.path to a whole copy."
             ) from error
 
-    def _rows(self, splits: Any, split: str, setting: str) -> pl.DataFrame:
-        import polars as pl
+    def _rows(self, splits: Any, split: str, setting: str, origin: str) -> LabelledRows:
+        from embedgrid.corpora.formats.arrow import read_arrow
+        from embedgrid.corpora.frames import as_arrow
+        from embedgrid.corpora.labelled_rows import Columns, read_labelled
 
         if split not in splits:
             options = ", ".join([*splits, "null (a hold-out)"] if setting == "test_split" else splits)
@@ -100,49 +106,5 @@ class HubDataset:
         for setting, column in (("text", self.text), ("label", self.label)):
             if column not in features:
                 raise InputError(f"No column {column!r}: set dataset.{setting} to one of {', '.join(features)}.")
-        table = splits[split].with_format("arrow")[:]
-        rows = pl.DataFrame({"text": pl.Series(table[self.text]), "label": pl.Series(table[self.label])})
-        if any(dtype.is_nested() for dtype in rows.dtypes):
-            raise InputError("The text or label column holds lists: set dataset.text and dataset.label to plain ones.")
-        rows = rows.cast(pl.String)
-        if names := self.label_names or getattr(features[self.label], "names", None):
-            # The hub marks a withheld label as -1.
-            by_number = {"-1": "", **{str(number): name for number, name in enumerate(names)}}
-            rows = rows.with_columns(pl.col("label").replace(by_number))
-        return rows
-
-
-def _answers(endpoint: str) -> bool:
-    """One quick request: left to itself, the hub client retries for minutes."""
-    from huggingface_hub import get_session
-
-    try:
-        return bool(get_session().head(endpoint, timeout=_TIMEOUT_SECONDS).status_code < 500)
-    except Exception:  # The client's HTTP library, and so its errors, change between versions.
-        return False
-
-
-@contextmanager
-def _hub_at(endpoint: str, offline: bool) -> Iterator[None]:
-    """Both libraries read these settings from the environment once, on import, and take no argument for them."""
-    from datasets import config
-    from huggingface_hub import constants
-
-    changes = [
-        (config, "HF_ENDPOINT", endpoint),
-        (config, "HF_HUB_OFFLINE", offline),
-        (config, "HF_UPDATE_DOWNLOAD_COUNTS", False),
-        (constants, "ENDPOINT", endpoint),
-        (constants, "HUGGINGFACE_CO_URL_TEMPLATE", endpoint + "/{repo_id}/resolve/{revision}/{filename}"),
-        (constants, "HF_HUB_DISABLE_TELEMETRY", True),
-        (constants, "HF_HUB_OFFLINE", offline),
-        (constants, "HF_HUB_ETAG_TIMEOUT", 2 * _TIMEOUT_SECONDS),
-    ]
-    before = [(module, name, getattr(module, name)) for module, name, _ in changes]
-    try:
-        for change in changes:
-            setattr(*change)
-        yield
-    finally:
-        for change in before:
-            setattr(*change)
+        table = as_arrow(splits[split].select_columns(list({self.text, self.label})))
+        return read_labelled(read_arrow(origin, table), Columns(self.text, self.label, None), self.multi_label)

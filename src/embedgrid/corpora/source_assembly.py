@@ -16,14 +16,19 @@ _INTEGER = re.compile(r"-?[0-9]+")
 _NO_CLASS = -1
 
 
-def assemble(train: LabelledRows, test: LabelledRows | None, class_names: Sequence[str] | None = None) -> SourceRows:
+def assemble(
+    train: LabelledRows,
+    test: LabelledRows | None,
+    class_names: Sequence[str] | None = None,
+    advice_on_test: str = "give --test labelled rows, or pass the training rows alone",
+) -> SourceRows:
     """`class_names` are the user's names for numbered classes. They replace those stored with the data."""
     train_rows = _with_names(train.rows, class_names or train.class_names, are_given=bool(class_names))
     test_rows, notes, rejected = None, [train.note], train.rejected
     if test is not None:
         names = class_names or test.class_names or train.class_names
         test_rows = _with_names(test.rows, names, are_given=bool(class_names), train=train.rows)
-        _refuse_withheld(_labels(train_rows), _labels(test_rows))
+        _refuse_withheld(_labels(train_rows), _labels(test_rows), advice_on_test)
         if test.place_name != train.place_name:
             test_rows = test_rows.drop("place")
         notes.append(f"Test rows: {test.note}")
@@ -79,7 +84,7 @@ def _with_names(
     return rows.with_columns(pl.col("label").replace(named))
 
 
-def _refuse_withheld(train: set[str], test: set[str]) -> None:
+def _refuse_withheld(train: set[str], test: set[str], advice: str) -> None:
     if train and len(test) <= 1 and not test & train:
         has = f"only the label {min(test)[:40]!r}, which training lacks" if test else "no labelled row"
-        raise InputError(f"The test data has {has}: give --test labelled rows, or pass the training rows alone.")
+        raise InputError(f"The test data has {has}: {advice}.")

@@ -66,7 +66,10 @@ class Table:
             return assemble(train, None)
         expected = replace(expected, text=train.columns.text, label=train.columns.label)
         with open_records(test_path, expected, self.encoding) as records:
-            test = read_labelled(records, train.columns.found_in(records), self.multi_label, enough_bytes)
+            wanted = train.columns.found_in(records)
+            if self.header_row and not (wanted.text and wanted.label):
+                raise InputError(f"--header-row holds for {records.name} too: give it the training file's header.")
+            test = read_labelled(records, wanted, self.multi_label, enough_bytes)
         return assemble(train, test)
 
     def fetch(self, seed: int) -> Corpus:

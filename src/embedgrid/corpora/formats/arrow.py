@@ -1,6 +1,7 @@
 """Parquet files, and Arrow tables in memory."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
@@ -11,6 +12,7 @@ from embedgrid.corpora.formats.records import Record, Records
 from embedgrid.runtime.errors import InputError
 
 _BATCH_ROWS = 1000
+_ZERO_FRACTION = re.compile(r"\.0+\b")
 
 
 def read_parquet(name: str, file: IO[bytes]) -> Records:
@@ -49,7 +51,7 @@ def _values(column: pa.Array) -> list[Any]:
     elif getattr(kind, "value_type", None) == pa.float32() and not pa.types.is_dictionary(kind):
         column = column.cast(pa.list_(pa.string())).cast(pa.list_(pa.float64()))
     elif pa.types.is_time(kind) or (pa.types.is_timestamp(kind) and kind.unit == "ns"):
-        return [text and text.replace(".000000000", "").replace(".000000", "") for text in _strings(column)]
+        return [text and _ZERO_FRACTION.sub("", text) for text in column.cast(pa.string()).to_pylist()]
     try:
         return list(column.to_pylist())
     except (OverflowError, ValueError):
@@ -57,10 +59,6 @@ def _values(column: pa.Array) -> list[Any]:
             raise
         # Databases write "never" as a date far beyond the year 9999.
         return [None if text == "NaT" else text for text in map(str, column.to_numpy(zero_copy_only=False))]
-
-
-def _strings(column: pa.Array) -> list[str | None]:
-    return list(column.cast(pa.string()).to_pylist())
 
 
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:

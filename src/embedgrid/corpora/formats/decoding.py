@@ -13,10 +13,13 @@ from embedgrid.runtime.errors import InputError
 
 HEAD_BYTES = 4 << 20
 _GARBLING_CHECK_CHARACTERS = 200_000
+# Every other alphabet uses more bytes beyond ASCII than this. Fewer are the odd accent or curly quote.
+_FEWEST_TELLING_BYTES = 4
+_BEYOND_ASCII = bytes(range(0x80, 0x100))
 _MAX_LINE_CHARACTERS = 10 * MAX_TEXT_CHARACTERS
 # What spreadsheets and editors save. Left to choose from all encodings, chardet picks museum pieces for short files.
 _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
-    cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r iso8859-2 mac-roman""".split()
+    cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r mac-roman""".split()
 # What UTF-8 looks like once it has been read as Windows-1252: Western accents, quotes, Cyrillic, and East Asian text.
 _FOLLOWING_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}\x80-\x9f]"
 _GARBLED = re.compile(f"Ã[¡-ª¬-º¼]|â€|(?:[Î-ÑØÙ]{_FOLLOWING_BYTE}){{2}}|(?:[à-í]{_FOLLOWING_BYTE}{{2}}){{2}}")
@@ -87,8 +90,16 @@ class TextStream:
 
 
 def _encoding_of(head: bytes) -> str:
-    if b"\0" not in head[:1000] and _is_mostly_utf8(head):
-        return "utf-8"
+    is_utf16 = b"\0" in head[:1000] or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not is_utf16:
+        if len(head) == HEAD_BYTES:
+            head = head.rstrip(_BEYOND_ASCII)  # It may end inside a character.
+        if head.isascii() or _is_mostly_utf8(head):
+            return "utf-8"
+        # Lines in English would outvote the few that tell the encoding.
+        head = b"\n".join(line for line in head.splitlines() if not line.isascii())
+        if len(set(head) & set(_BEYOND_ASCII)) < _FEWEST_TELLING_BYTES:
+            return "windows-1252"
     import chardet
 
     found = chardet.detect(head, max_bytes=len(head), include_encodings=_ENCODINGS)["encoding"]

@@ -29,6 +29,7 @@ class _Trial(NamedTuple):
     """The start of a file, read with one separator."""
 
     dialect: Dialect
+    width: int
     known_names: int
     share_that_fits: float  # Of the rows, those with the usual number of cells, if that is more than one.
     is_one_column: bool
@@ -65,10 +66,8 @@ def is_table(text: TextStream, expected: Expected) -> bool:
 def _best_trial(lines: list[str], expected: Expected) -> _Trial:
     """csv.Sniffer is misled by prose, in which commas and apostrophes outnumber the separators."""
     trials = [_try(lines, separator, expected) for separator in _SEPARATORS]
-    return max(
-        trials,
-        key=lambda trial: (not trial.is_one_column, trial.known_names, trial.share_that_fits, not trial.is_like_prose),
-    )
+    tables = [trial for trial in trials if not trial.is_one_column] or trials
+    return max(tables, key=lambda it: (it.known_names, it.share_that_fits, not it.is_like_prose, it.width))
 
 
 def _try(lines: list[str], separator: str, expected: Expected) -> _Trial:
@@ -79,7 +78,7 @@ def _try(lines: list[str], separator: str, expected: Expected) -> _Trial:
         rows.extend(row for row in islice(csv.reader(lines, **dialect), SAMPLE_ROWS) if "".join(row).strip())
     split = [row for row in rows if len(row) > 1]
     if not split:
-        return _Trial(dialect, 0, 0, is_one_column=True, is_like_prose=False)
+        return _Trial(dialect, 1, 0, 0, is_one_column=True, is_like_prose=False)
 
     widths = list(map(len, rows))
     usual = mode(reversed(widths))
@@ -90,11 +89,10 @@ def _try(lines: list[str], separator: str, expected: Expected) -> _Trial:
     known_names = expected.count_names(cell.strip(' "') for cell in header)
     is_spaced = separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
     has_lone_name = widths[0] == 1 and (usual == 1 or expected.is_asked_for(rows[0][0]))
-    has_header = known_names > 1 or (known_names == 1 and not is_spaced and not has_lone_name)
+    has_header = known_names > 1 or (known_names == 1 and (widths[0] > 1 or not (is_spaced or has_lone_name)))
     is_one_column = not has_header and (has_lone_name or (is_spaced and share_that_fits < 1))
-    if known_names and is_spaced and widths[0] > 1:
-        is_one_column = False
-    return _Trial(dialect | {"skipinitialspace": is_spaced}, known_names, share_that_fits, is_one_column, is_spaced)
+    dialect["skipinitialspace"] = is_spaced
+    return _Trial(dialect, usual, known_names, share_that_fits, is_one_column, is_spaced)
 
 
 def _quotes_are_text(lines: list[str]) -> bool:

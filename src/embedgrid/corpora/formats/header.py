@@ -38,13 +38,16 @@ def find_header(name: str, place_name: str, sample: dict[int, Cells], expected: 
             f"pass --header-row {numbers[index]} if it does, or {otherwise}."
         )
 
-    first = evidence(0)
+    # A survey's questions, under its names, hide what the columns hold. So the top row is also judged without them.
+    first, first_of_two = evidence(0), evidence(0, 2)
     start = next((index for index in _lower_candidates(rows, expected) if evidence(index).is_header()), 0)
     header = evidence(start) if start else first
     if start == 0 and not first.is_header():
-        if first.is_data():
+        has_two_headers = len(rows) > 2 and first_of_two.is_surely_header() and evidence(1).could_be_second_header()
+        if not has_two_headers and first.is_data():
             return Header(None, numbers[0] - 1)
-        raise doubt(_first_full(rows), "holds the column names", "--no-header if every row is data")
+        if not has_two_headers:
+            raise doubt(_first_full(rows), "holds the column names", "--no-header if every row is data")
     if not all(_is_title(rows[index], evidence(index, start + 1), rows[start], header) for index in range(start)):
         raise doubt(start, "holds the column names", "else --header-row with their row, or --no-header")
     end = _end_of_header(rows, start)
@@ -55,10 +58,11 @@ def find_header(name: str, place_name: str, sample: dict[int, Cells], expected: 
 
 def _lower_candidates(rows: list[Cells], expected: Expected) -> list[int]:
     """Rows that may be a header under a title: the first full one, and those that beat the top row in known names."""
-    top = rows[:HEADER_WITHIN_ROWS]
-    claims = [(expected.count_names(row), _width(row)) for row in top]
+    claims = [(expected.count_names(row), _width(row)) for row in rows[:HEADER_WITHIN_ROWS]]
+    if claims[0][0] > 1 and claims[0][1] >= max(map(_width, rows)):
+        return []
     named = [index for index, claim in enumerate(claims) if claim[0] and claim > claims[0]]
-    return sorted({_first_full(rows), *named} - {0})
+    return sorted({_first_full(rows), *named} - {0, len(rows) - 1})
 
 
 def _first_full(rows: list[Cells]) -> int:
@@ -72,7 +76,9 @@ def _is_title(row: Cells, evidence: RowEvidence, header_row: Cells, header: RowE
         return True
     if header.known_names > 1 and evidence.known_names < 2 and evidence.is_only_short_words():
         return True
-    return not evidence.could_be_data() and not evidence.known_names and (is_narrow or header.known_names > 0)
+    if evidence.could_be_data() or evidence.has_asked_name:
+        return False
+    return is_narrow or (header.known_names > 0 and not evidence.known_names)
 
 
 def _end_of_header(rows: list[Cells], start: int) -> int:

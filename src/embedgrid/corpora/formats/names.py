@@ -21,6 +21,8 @@ _OTHER_NAMES = frozenset(
 # SMS and Y are more often values than names.
 _USUAL_NAMES = (TEXT_NAMES | LABEL_NAMES | LIKELY_LABEL_NAMES | _OTHER_NAMES) - {"sms", "y"}
 _LONGEST_NAME = 300
+# One word, a dotted name, or two words in title case. "Great feedback" is a text.
+_LIKE_NAME = re.compile(r"\w+(\.\w+)*|[A-Z]\w* [A-Z]\w*")
 
 
 def plain(name: str) -> str:
@@ -48,8 +50,8 @@ class Expected:
         """Whether a cell is a name that was asked for, or a usual one such as `Body` or `ticket_text`."""
         if len(cell) >= _LONGEST_NAME:
             return False
-        is_one_word = " " not in cell.strip()
-        return self.is_asked_for(cell) or (is_one_word and words(cell)[-1] in _USUAL_NAMES and cell[-1] not in ".!?")
+        is_like_name = _LIKE_NAME.fullmatch(cell.strip()) is not None
+        return self.is_asked_for(cell) or (is_like_name and words(cell)[-1] in _USUAL_NAMES)
 
     def count_names(self, cells: Iterable[str]) -> int:
         return sum(map(self.is_name, cells))

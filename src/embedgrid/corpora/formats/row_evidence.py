@@ -11,6 +11,7 @@ Cells = list[str]
 _NUMBER_OR_DATE = re.compile(r"[-+$€£]?\.?\d[\d.,:/ TZe+%-]*([AP]M)?")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_NAME_WORDS = 3
+_FEWEST_CLASS_ROWS = 8
 
 
 class RowEvidence:
@@ -29,8 +30,9 @@ class RowEvidence:
             if column and _holds_numbers(column)
         ]
         self.known_names = expected.count_names(cell for cell, _ in new)
-        self._has_asked_name = any(expected.is_asked_for(cell) for cell in row)
-        self._has_value = len(new) < len(filled) or any(fits for _, fits in self._numbered)
+        self.has_asked_name = any(expected.is_asked_for(cell) for cell in row)
+        self._has_number = any(fits for _, fits in self._numbered)
+        self._has_value = len(new) < len(filled) or self._has_number
         self._heads_numbers = any(cell and not fits for cell, fits in self._numbered)
         self._heads_classes = any(_holds_classes(column) for _, column in new)
         self._is_short = any(2 * len(cell) < median(map(len, column)) for cell, column in filled if column)
@@ -38,9 +40,11 @@ class RowEvidence:
 
     def is_surely_header(self) -> bool:
         is_pandas_default = len(self._row) > 1 and self._row == [str(number) for number in range(len(self._row))]
-        if is_pandas_default or self.known_names > 1:
+        if is_pandas_default or (self.known_names > 1 and (self.has_asked_name or not self._has_number)):
             return True
-        return not self._has_value and (self._has_asked_name or self._heads_numbers)
+        # One or two numbers below a word may be chance.
+        heads_numbers = self._heads_numbers and len(self._row) > 1 and (self.known_names > 0 or len(self._below) > 2)
+        return not self._has_value and (self.has_asked_name or heads_numbers)
 
     def is_header(self) -> bool:
         has_sign_of_names = self.known_names > 0 or (self._heads_classes and self._is_short)
@@ -49,7 +53,7 @@ class RowEvidence:
     def is_data(self) -> bool:
         # A survey has questions for column names.
         has_statement = any(not sentence.endswith(("?", "？", ":")) for sentence in self._sentences)
-        has_sign_of_names = self.known_names or self._has_asked_name or self._heads_numbers or self._heads_classes
+        has_sign_of_names = self.known_names or self.has_asked_name or self._heads_numbers or self._heads_classes
         return (self._has_value or has_statement) and not has_sign_of_names
 
     def could_be_data(self) -> bool:
@@ -61,7 +65,9 @@ class RowEvidence:
     def could_be_second_header(self) -> bool:
         """Whether the row has words, or a run of gaps, where all rows below it have numbers."""
         stands_out = self._heads_numbers or len(self._numbered) > 1
-        return self.known_names > 1 or (stands_out and not self._has_value and len(self._below) > 2)
+        return (self.known_names > 1 and not self._has_number) or (
+            stands_out and not self._has_value and len(self._below) > 2
+        )
 
 
 def _is_sentence(cell: str) -> bool:
@@ -83,7 +89,7 @@ def _is_like_numbers(cell: str, column: Cells) -> bool:
 def _holds_classes(column: Cells) -> bool:
     """Whether values repeat so much that a new one is a surprise."""
     seen_once = sum(count == 1 for count in Counter(column).values())
-    return len(column) > 3 and seen_once * 10 <= len(column)
+    return len(column) >= _FEWEST_CLASS_ROWS and seen_once * 10 <= len(column)
 
 
 def _shape(row: Cells) -> dict[int, str]:
