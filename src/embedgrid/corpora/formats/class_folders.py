@@ -19,7 +19,11 @@ def split_files(folder: Path) -> tuple[Path, Path | None] | None:
     """The training and test file of a folder such as one with train.csv and test.csv, if it is such a folder."""
     paths = _visible(folder)
     tables = [path for path in paths if path.suffix.lower() in _TABLE_SUFFIXES]
-    train, test = ([path for path in tables if path.stem.lower() == split] for split in ("train", "test"))
+    # The hub numbers the files of a split, even if there is just one.
+    stems = {path: path.stem.lower().removesuffix("-00000-of-00001") for path in tables}
+    train, test = ([path for path in tables if stems[path] == split] for split in ("train", "test"))
+    if any(stem.startswith("test-") for stem in stems.values()):
+        return None
     if len(train) != 1 or len(test) > 1 or any(path.is_dir() for path in paths):
         return None
     return train[0], next(iter(test), None)

@@ -8,7 +8,8 @@ from embedgrid.corpora.formats.names import Expected
 
 Cells = list[str]
 
-_NUMBER_OR_DATE = re.compile(r"[-+$€£]?\.?\d[\d.,:/ TZe+%-]*([AP]M)?")
+# With the usual marks for a missing one.
+_NUMBER_OR_DATE = re.compile(r"[-+$€£]?\.?\d[\d.,:/ TZe+%-]*([AP]M)?|NA|N/A|NaN|NULL|null|None|-")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_NAME_WORDS = 3
 _FEWEST_CLASS_ROWS = 8
