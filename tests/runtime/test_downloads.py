@@ -27,6 +27,9 @@ class Publisher(BaseHTTPRequestHandler):
             return self.answer(302, b"", {"Location": "/moved"})
         if fault == "forbidden":
             return self.answer(403, b"no")
+        if isinstance(fault, tuple):
+            status, retry_after = fault
+            return self.answer(status, b"busy", {"Retry-After": retry_after} if retry_after else {})
         if fault == "page":
             return self.answer(200, b"\n<!DOCTYPE html><html>Quota exceeded</html>")
         status, body, headers = 200, server.content, {"ETag": version}
@@ -104,6 +107,31 @@ def test_a_wrong_answer_is_refused_and_leaves_nothing(server, cache, faults, che
     with pytest.raises(InputError, match=f"{cause}.*embedding.path"):
         fetch(server.url, **checks)
     assert not [path for path in cache.rglob("*") if path.is_file() and path.stat().st_size]
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    pauses = []
+    monkeypatch.setattr("embedgrid.runtime.downloads.sleep", pauses.append)
+    return pauses
+
+
+def test_a_busy_server_is_asked_again_when_it_says(server, pauses):
+    past = "Wed, 21 Oct 2015 07:28:00 GMT"
+    server.faults = [(429, "7"), (500, None), (503, past), (502, "soon"), "cut", (503, None)]
+    assert fetch(server.url, checksum=SHA256).read_bytes() == CONTENT
+    assert pauses == [7, 2, 0, 8, 1]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "requests"),
+    [((503, None), "503", 5), ((429, "3600"), "3,600 seconds", 1), ((404, "1"), "404", 1)],
+)
+def test_retries_are_bounded(server, pauses, fault, cause, requests):
+    server.faults = [fault] * 10
+    with pytest.raises(InputError, match=cause):
+        fetch(server.url)
+    assert len(server.ranges) == requests
 
 
 def test_a_cut_connection_is_resumed_at_once(server):

@@ -1,14 +1,18 @@
 """Files fetched once per user. A download resumes where it stopped, and counts only after it was checked."""
 
+import functools
 import hashlib
 import re
+import sys
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import digest, user_cache
 from embedgrid.runtime.progress import progress
+from embedgrid.runtime.secrets import without_secrets
 from embedgrid.runtime.stamps import build_large_once
 
 if TYPE_CHECKING:
@@ -16,6 +20,8 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 4
 _SILENCE_SECONDS = 30
+_RETRY_PAUSES = (1, 2, 4, 8)  # seconds
+_LONGEST_PAUSE = 60
 _BLOCK_BYTES = 1 << 16
 _CHECKSUM = re.compile(r"sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}")
 _HTML = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
@@ -41,11 +47,12 @@ def is_checksum(text: object) -> bool:
 def download(url: str, *, size: int | None = None, checksum: str | None = None, local_setting: str) -> Path:
     """The cached copy of `url`. Errors name `local_setting` as the way to use a file that is already at hand."""
     if not is_url(url):
-        raise InputError(f"{url!r} is no http or https URL: give one, or set {local_setting} to a local file.")
+        raise InputError(
+            f"{without_secrets(url)!r} is no http or https URL: give one, or set {local_setting} to a local file."
+        )
     if checksum is not None and not is_checksum(checksum):
         raise InputError(f"{checksum!r} is no checksum: write sha256:HEX or md5:HEX, in lower case.")
-    address = urlsplit(url)
-    name = re.sub(r"[^\w.-]", "_", address.path.rpartition("/")[2], flags=re.ASCII).lstrip(".")[-100:] or "file"
+    name = re.sub(r"[^\w.-]", "_", urlsplit(url).path.rpartition("/")[2], flags=re.ASCII).lstrip(".")[-100:] or "file"
     target = user_cache() / "downloads" / f"{name}-{digest(checksum or [url, size])}"
     partial = target.with_name(f"{target.name}.part")
 
@@ -60,11 +67,9 @@ def download(url: str, *, size: int | None = None, checksum: str | None = None, 
     try:
         return build_large_once(target, fill, is_current=lambda folder: (folder / name).exists()) / name
     except _DownloadError as error:
-        # A mirror's password or signed query does not belong in a log.
-        shown = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
         raise InputError(
-            f"Cannot download {shown}: {error}. Try again, or set {local_setting} to a local copy."
-        ) from error
+            f"Cannot download {without_secrets(url)}: {error}. Try again, or set {local_setting} to a local copy."
+        ) from None  # The library's own errors quote the URL's query.
 
 
 def _fetch(url: str, partial: Path, size: int | None) -> None:
@@ -79,7 +84,7 @@ def _fetch(url: str, partial: Path, size: int | None) -> None:
             if _length(_version_file(partial)):
                 headers["If-Range"] = _version_file(partial).read_text(encoding="utf-8")
         try:
-            with requests.get(url, headers=headers, stream=True, timeout=(_CONNECT_SECONDS, _SILENCE_SECONDS)) as reply:
+            with _request(url, headers) as reply:
                 if start and reply.status_code == requests.codes.requested_range_not_satisfiable:
                     _discard(partial)
                     continue
@@ -89,6 +94,37 @@ def _fetch(url: str, partial: Path, size: int | None) -> None:
                 kept = f"; the next try resumes after {reached:,} bytes" if reached else ""
                 raise _DownloadError(f"the connection failed ({type(error).__name__}){kept}") from error
             reached = _length(partial)
+
+
+def _request(url: str, headers: dict[str, str]) -> "Response":
+    """Ask a busy or failing server again, after the time that it names or else after a growing pause."""
+    import requests
+
+    ask = functools.partial(
+        requests.get, url, headers=headers, stream=True, timeout=(_CONNECT_SECONDS, _SILENCE_SECONDS)
+    )
+    for default_pause in _RETRY_PAUSES:
+        reply = ask()
+        if reply.status_code != requests.codes.too_many_requests and reply.status_code < 500:
+            return reply
+        reply.close()
+        pause = _retry_after(reply, default_pause)
+        answer = f"the server answered {reply.status_code} {reply.reason}"
+        if pause > _LONGEST_PAUSE:
+            raise _DownloadError(f"{answer}, and asks for a pause of {pause:,.0f} seconds")
+        print(f"Downloading: {answer}; trying again in {pause:.0f} s.", file=sys.stderr)
+        sleep(pause)
+    return ask()
+
+
+def _retry_after(reply: "Response", default: float) -> float:
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    try:
+        return Retry().parse_retry_after(reply.headers["Retry-After"])
+    except (KeyError, InvalidHeader):
+        return default
 
 
 def _receive(reply: "Response", partial: Path, size: int | None) -> None:
