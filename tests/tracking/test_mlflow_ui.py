@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -65,6 +67,23 @@ def test_a_moved_study_is_served_until_ctrl_c(study):
             server.send_signal(signal.SIGINT)
         assert server.communicate()[1] == ""
     assert server.returncode == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_browsers_own_view_shows_the_scores(study, tmp_path):
+    """That view, unlike a shared one, lasts through reload and Back."""
+    browser = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking", "--window-size=1280,800"]
+    browser += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", f"--user-data-dir={tmp_path / 'profile'}"]
+    browser += ["--virtual-time-budget=20000", "--dump-dom", *["--no-sandbox"] * (os.geteuid() == 0)]
+    with subprocess.Popen([sys.executable, "-c", SERVE, study], stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            page = subprocess.run([*browser, address], capture_output=True, encoding="utf-8", timeout=300).stdout
+        finally:
+            server.terminate()
+    assert 'col-id="metrics.`cv_accuracy`"' in page
+    assert "Welcome to MLflow Assistant" not in page
 
 
 def test_a_port_in_use_is_refused(study):

@@ -19,10 +19,11 @@ _START_PAGE = """<!doctype html>
 <script>
 for (const [id, view] of Object.entries({{ views | tojson }})) {
   if (localStorage.getItem(`embedgrid-view-${id}`) !== view) {
-    localStorage.setItem(`MLflowLocalStore-1.1-ExperimentPage-["${id}"]-ReactComponentState`, view);
+    localStorage.setItem(`MLflowLocalStorage-1.1-ExperimentPage-["${id}"]-ReactComponentState`, view);
     localStorage.setItem(`embedgrid-view-${id}`, view);
   }
 }
+localStorage.setItem("mlflow.assistant.fab.autoOpenedOnFirstLoad_v1", "true");  // Its panel would cover the scores.
 location.replace({{ target | tojson }});
 </script>
 """
@@ -32,10 +33,13 @@ def view_tags(metric: str) -> dict[str, str]:
     """An experiment's tags. Without the first, the UI opens on a page about traces."""
     scores = [f"metrics.`{name}`" for name in (*score_names(metric), "fit_seconds")]
     components = [f"params.`{name}`" for name in ("embedding", "weighting", "model")]
+    widths = {"attributes.`Run Name`": 260} | dict.fromkeys([*scores, *components], 160)
     view = {
         "orderByKey": scores[0],
         "orderByAsc": False,
         "selectedColumns": ["attributes.`Models`", *scores, *components],
+        "columnOrder": list(widths),
+        "columnWidths": widths,
     }
     return {"mlflow.experimentKind": "custom_model_development", _VIEW_TAG: json.dumps(view)}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -158,7 +159,7 @@ def _lock(folder: Path) -> FileLock:
 def open_client(uri: str) -> MlflowClient:
     configure_mlflow()
     was_collecting = gc.isenabled()
-    gc.disable()  # MLflow's imports make no garbage, and searching them for it takes a sixth of their time.
+    gc.disable()  # MLflow's imports make no garbage, and searching them for it takes a tenth of their time.
     try:
         from mlflow import MlflowClient
 
@@ -175,7 +176,17 @@ def _sqlite_uri(database: Path) -> str:
 
 
 def _migrate(folder: Path) -> None:
-    client = open_client(_sqlite_uri(folder / DATABASE))
+    from sqlalchemy import Engine, event
+
+    def skip_disk_waits(connection: sqlite3.Connection, _: object) -> None:
+        """The migrations make hundreds of commits, and an unfinished folder is thrown away in any case."""
+        connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+
+    event.listen(Engine, "connect", skip_disk_waits)
+    try:
+        client = open_client(_sqlite_uri(folder / DATABASE))
+    finally:
+        event.remove(Engine, "connect", skip_disk_waits)
     # MLflow's own experiment then moves with each copy, as ours do.
     artifact_root = client.get_experiment(_DEFAULT_EXPERIMENT).artifact_location.rpartition("/")[0]
     client.set_experiment_tag(_DEFAULT_EXPERIMENT, ARTIFACT_ROOT_TAG, artifact_root)
