@@ -33,6 +33,7 @@ from embedgrid.runtime.folders import build_once, is_whole
         (["+experiment=small"], "svm experiment=small"),
         (["dataset.path='/a/long/way/down/may 1.csv'"], "svm dataset.path=may 1.csv"),
         (["dataset.url='https://example.org/a.csv?key=secret'"], "svm dataset.url=a.csv"),
+        (["dataset.url='https://me:secret@example.org#secret'"], "svm dataset.url=example.org"),
         ([f"model.setting_{number}=0.123456789" for number in range(4)], "svm"),
     ],
 )
@@ -215,7 +216,7 @@ def sweep_stuck_in_second_job(study, *overrides):
         while not all(any(study.glob(path)) for path in ("multirun/*/*/0/result.json", ".*/cache/train/.*.partial")):
             assert process.poll() is None, process.stdout.read()
             time.sleep(0.1)
-        yield process, psutil.Process(process.pid).children()[0]
+        yield process, max(psutil.Process(process.pid).children(), key=lambda child: child.cpu_times().user)
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

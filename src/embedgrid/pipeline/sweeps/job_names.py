@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePath
 from typing import Any
 
+from embedgrid.runtime.secrets import without_secrets
+
 _LONGEST = 60
 # The first four make the start of a name; the others say nothing about the candidate.
 _UNLISTED = ("embedding", "weighting", "features", "model", "dataset", "device")
@@ -30,7 +32,8 @@ def candidate_name(choices: dict[str, Any], settings: dict[str, str], shown: Col
 
 
 def _short(key: str, value: str) -> str:
-    """A URL's query can hold a password, and a path's folders are long."""
+    """A path's folders are long."""
+    value = without_secrets(value)
     if key.endswith((".path", ".url", ".test")):
-        return PurePath(value.strip("'\"").partition("?")[0]).name
+        return PurePath(value.strip("'\"")).name
     return value

@@ -3,12 +3,19 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from hydra.core.plugins import Plugins
 from hydra.errors import MissingConfigException
-from omegaconf import DictConfig
+from hydra.plugins.launcher import Launcher
+from hydra.types import HydraContext, RunMode, TaskFunction
+from omegaconf import DictConfig, OmegaConf
 
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.threads import thread_count
+
+# With this override, a sweeper gets our launcher in place of the chosen one.
+SUPERVISED = "hydra.launcher._target_=hydra_plugins.embedgrid_launcher.SupervisedLauncher"
 
 _EXTRAS = {
     "hydra/launcher/ray": "ray",
@@ -46,6 +53,19 @@ def prepare(hydra: DictConfig) -> None:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         # The plugin would give a size, and Ray refuses to join a cluster with one.
         hydra.launcher.ray.init = {"object_store_memory": None, "include_dashboard": False, **hydra.launcher.ray.init}
+
+
+def chosen_launcher(hydra_context: HydraContext, task: TaskFunction, config: DictConfig) -> Launcher:
+    """The launcher that Hydra would have made without `SUPERVISED`."""
+    hydra = config.hydra
+    overrides: Any = OmegaConf.to_container(hydra.overrides)
+    overrides["hydra"].remove(SUPERVISED)
+    hydra.overrides.hydra = overrides["hydra"]
+    chosen = hydra_context.config_loader.load_configuration(
+        hydra.job.config_name, overrides["hydra"] + overrides["task"], RunMode.MULTIRUN
+    )
+    hydra.launcher["_target_"] = chosen.hydra.launcher["_target_"]
+    return Plugins.instance().instantiate_launcher(hydra_context, task, config)
 
 
 def threads_per_job(hydra: DictConfig, jobs: int) -> int | None:

@@ -4,16 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from hydra.core.plugins import Plugins
+from hydra.types import HydraContext
+from omegaconf import DictConfig
 
 from embedgrid.evaluation.results import Result, ranked
 from embedgrid.pipeline.cache_command import using_cache
 from embedgrid.pipeline.sweeps import pending_runs
+from embedgrid.pipeline.sweeps.hydra_output import clean_sweep_files
 
 if TYPE_CHECKING:
-    from embedgrid.pipeline.sweeps.job_states import Ticket
+    from embedgrid.pipeline.sweeps.job_states import JobState
     from embedgrid.pipeline.sweeps.supervisor import Supervisor
 
 
@@ -22,65 +24,62 @@ class Sweep:
         self.command = command
         self.status = 0
         self._supervisor: Supervisor | None = None
+        self._ending = ExitStack()
+
+    def supervise(self, hydra_context: HydraContext, config: DictConfig) -> "Supervisor":
+        """Our launcher calls this when Hydra starts a sweep."""
+        from embedgrid.pipeline.sweeps.supervisor import Supervisor
+        from embedgrid.pipeline.sweeps.worker import stop_worker
+
+        self._supervisor = Supervisor(hydra_context, config)
+        self._ending.enter_context(using_cache())
+        self._ending.callback(self._show_states)
+        self._ending.callback(clean_sweep_files, self._supervisor.folder)
+        self._ending.callback(stop_worker)
+        return self._supervisor
 
     @contextmanager
-    def supervising(self) -> Iterator[None]:
-        """If Hydra starts a sweep in this block, supervise it, and sum it up however it ends."""
-        plugins: Any = Plugins.instance()
-        make_launcher = plugins.instantiate_launcher
-
-        def supervise(hydra_context: Any, task_function: Any, config: Any) -> "Supervisor":
-            from embedgrid.pipeline.sweeps.supervisor import Supervisor
-            from embedgrid.pipeline.sweeps.worker import stop_worker
-
-            self._supervisor = Supervisor(make_launcher, hydra_context, config)
-            stack.enter_context(using_cache())
-            stack.callback(self._show_states)
-            stack.callback(stop_worker)
-            return self._supervisor
-
-        with ExitStack() as stack:
-            # Every sweeper gets its launcher here. Hydra's callbacks see no batch, and cannot refuse one.
-            plugins.instantiate_launcher = supervise
-            stack.callback(delattr, plugins, "instantiate_launcher")
+    def summing_up(self) -> Iterator[None]:
+        """If a sweep starts in this block, sum it up however it ends."""
+        with self._ending:
             try:
                 yield
             except ValueError as error:
                 if "No trials are completed" not in str(error):  # Optuna's; the jobs' states say why.
                     raise
             finally:
-                done = [ticket for ticket in self._tickets() if ticket.state == "done"]
-                for ticket in done:
-                    pending_runs.note(Path(ticket.folder))
+                done = [state for state in self._states() if state.status == "done"]
+                for state in done:
+                    pending_runs.note(Path(state.folder))
             if self._supervisor and done:
                 _report(done, self._supervisor.folder, self.command)
 
-    def _tickets(self) -> list["Ticket"]:
-        return self._supervisor.tickets() if self._supervisor else []
+    def _states(self) -> list["JobState"]:
+        return self._supervisor.states() if self._supervisor else []
 
     def _show_states(self) -> None:
-        if not (tickets := self._tickets()):
+        if not (states := self._states()):
             return
-        states = [ticket.state if ticket.has_ended else "stopped" for ticket in tickets]
-        width = max(len(ticket.name) for ticket in tickets)
+        statuses = [state.status if state.has_ended else "stopped" for state in states]
+        width = max(len(state.name) for state in states)
         print()
-        for ticket, state in zip(tickets, states, strict=True):
-            remark = "finished already; from the cache" if ticket.reused and state == "done" else ticket.reason
-            print(f"{ticket.number:>4}  {state:<7}  {ticket.name:<{width}}  {remark}".rstrip())
-        counts = Counter(states)
-        print("Jobs:", ", ".join(f"{count} {state}" for state, count in counts.items()), flush=True)
-        self.status = int(not counts["done"] or counts["done"] + counts["skipped"] < len(tickets))
+        for state, status in zip(states, statuses, strict=True):
+            remark = "finished already; from the cache" if state.reused and status == "done" else state.reason
+            print(f"{state.number:>4}  {status:<7}  {state.name:<{width}}  {remark}".rstrip())
+        counts = Counter(statuses)
+        print("Jobs:", ", ".join(f"{count} {status}" for status, count in counts.items()), flush=True)
+        self.status = int(not counts["done"] or counts["done"] + counts["skipped"] < len(states))
 
 
-def _report(done: list["Ticket"], folder: Path, command: str) -> None:
+def _report(done: list["JobState"], folder: Path, command: str) -> None:
     from embedgrid.pipeline.stages.report import report
     from embedgrid.reporting.leaderboard import leaderboard_text
 
     # Only results with the same rows, folds and metric can be ranked together. Repeated settings count once.
     groups: dict[tuple[str, str, str], dict[str, Result]] = defaultdict(dict)
-    for ticket in done:
-        result = Result.load(Path(ticket.folder))
-        group = groups[ticket.corpus, result.fields["folds_fingerprint"], result.metric]
+    for state in done:
+        result = Result.load(Path(state.folder))
+        group = groups[state.corpus, result.fields["folds_fingerprint"], result.metric]
         group.setdefault(result.fields["fingerprint"], result)
     sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
     report(sections, folder, [command])
