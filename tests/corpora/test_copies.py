@@ -96,9 +96,10 @@ def test_a_template_whose_blank_carries_the_label_is_not_a_copy(codes, shares):
     assert min(len(set(groups[:200][labels == label])) for label in range(3)) >= 5
 
 
-def test_a_templates_exact_repeats_are_still_copies():
-    texts = [f"Error {400 + row % 3} on the site{'!' * (row % 2)}" for row in range(60)]
-    assert numbered(texts, np.arange(60) % 3) == [0, 1, 2] * 20
+def test_repeats_of_a_code_are_separate_rows_but_repeats_of_an_id_are_copies():
+    assert numbered([f"Error {400 + row % 3} on the site" for row in range(60)], np.arange(60) % 3) == list(range(60))
+    tickets = [f"Ticket {row // 4}{'!' * (row % 2)}" for row in range(200)]
+    assert numbered(tickets, np.arange(200) // 4 % 3) == [row // 4 for row in range(200)]
 
 
 @pytest.mark.parametrize("noise", [0, 0.15])

@@ -57,7 +57,11 @@ def test_copies_with_random_labels_score_at_chance():
 def test_a_code_in_a_template_can_be_learnt(templates):
     codes = {"billing": 402, "tech": 500, "other": 418}
     texts = [templates[n % len(templates)].format(n=n + 1000, code=codes[label]) for n, label in enumerate(LABELS)]
-    assert cv_accuracy(build(texts, LABELS)) > 0.95
+    corpus = build(texts, LABELS)
+    assert cv_accuracy(corpus) > 0.95
+    assert corpus.train["group"].n_unique() == len(corpus.train)
+    assert "near_copies" not in messages(corpus)
+    assert ("coded_templates" in messages(corpus)) == (len(templates) > 1)
 
 
 @pytest.mark.parametrize("has_owners", [False, True])

@@ -46,6 +46,7 @@ def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding], i
     classes = marks.group_by("label").agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
     rare = classes.filter(pl.col("train").is_between(1, _RARE_BELOW - 1))
     unseen = classes.filter(pl.col("train") == 0)
+    distinct = written.unique("exact", keep="first")
     untested = classes.filter(pl.col("test") == 0)
     similar = _similar_labels(classes["label"])
     largest = train["group"].unique_counts().sort()[-1]
@@ -59,8 +60,13 @@ def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding], i
         finding("duplicates", len(written) - written["exact"].n_unique(), "row(s) repeat an earlier text exactly"),
         finding(
             "near_copies",
-            written["exact"].n_unique() - written["copy"].n_unique(),
+            len(distinct) - distinct["copy"].n_unique(),
             "text(s) repeat another but for small changes, and stay in one fold with it",
+        ),
+        finding(
+            "coded_templates",
+            len(written.filter(pl.col("copy").n_unique().over("exact") > 1)),
+            "row(s) fill a template with a code that tells the label, so their repeats are scored as separate rows",
         ),
         finding("conflicting_labels", _count_conflicts(rows), "text(s) occur with two or more different labels"),
         finding(

@@ -7,7 +7,7 @@ import polars as pl
 
 from embedgrid.corpora.keys import batches, exact_keys, letter_key, plain_words, scramble
 from embedgrid.corpora.similarity import SLOTS, SimilarityIndex, sketch
-from embedgrid.corpora.templates import find_templates, words_and_numbers
+from embedgrid.corpora.templates import find_templates, template_variants
 
 # How much of the smaller text must be in the larger, and of the larger in the smaller. A set of linked texts that
 # turns out to be a chain or a template is tried again at the next level.
@@ -47,10 +47,11 @@ def copy_groups(texts: pl.Series, labels: np.ndarray | None = None) -> np.ndarra
         is_open &= ~is_settled
         if not is_open.any():
             break
-    # What remains are templates that differ in their digits alone. Only rows with the same digits too are copies.
-    in_template = (" ".join(map(bytes.decode, words_and_numbers(text))) for text in texts.filter(is_open))
-    keys[is_open] ^= exact_keys(in_template)
-    keys[letters == 0] = _blank_keys(labels[letters == 0])
+    if is_open.any():
+        rows = order[is_open[order]]
+        variants, is_coded = template_variants(texts[rows].to_list(), letters[rows], labels[rows])
+        keys[rows] = np.where(is_coded, _made_distinct(variants), variants)
+    keys[letters == 0] = _made_distinct(labels[letters == 0].astype(np.uint64))
     return keys.view(np.int64)
 
 
@@ -112,8 +113,8 @@ def _first_linked(nodes: int, left: np.ndarray, right: np.ndarray) -> np.ndarray
     return roots
 
 
-def _blank_keys(labels: np.ndarray) -> np.ndarray:
-    """Blank rows of one class are interchangeable, so they are numbered within it."""
-    order = np.argsort(labels, kind="stable")
-    numbers = np.argsort(order) - np.searchsorted(labels[order], labels)
-    return scramble(((labels + 1) << 32 | numbers).astype(np.uint64))
+def _made_distinct(keys: np.ndarray) -> np.ndarray:
+    """A key of its own for each row. Rows with equal keys are interchangeable, so they are simply counted off."""
+    order = np.argsort(keys, kind="stable")
+    earlier_rows = np.argsort(order) - np.searchsorted(keys[order], keys)
+    return scramble(scramble(keys + 1) + earlier_rows.astype(np.uint64))

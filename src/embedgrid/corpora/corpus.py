@@ -5,15 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from embedgrid.corpora.check import Check, check_rows, finding, is_blank, listing
-from embedgrid.corpora.copies import copy_groups, join_groups
-from embedgrid.corpora.keys import batches, exact_keys
+from embedgrid.corpora.grouping import held_out_rows, in_content_order, with_groups
 from embedgrid.corpora.limits import MAX_CLASSES
 from embedgrid.corpora.source_rows import SourceRows
-from embedgrid.corpora.splits import HOLD_OUT_PARTS, hold_out
+from embedgrid.corpora.splits import HOLD_OUT_PARTS
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
 
@@ -81,14 +79,16 @@ def build_corpus(read: SourceRows, seed: int) -> Corpus:
     if test is not None and not rows["is_test"].any():
         raise InputError("The test data has no labelled row: use labelled test data, or none to hold out a part.")
 
-    rows = _in_content_order(rows)
+    if "owner" in rows:
+        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
+    rows = in_content_order(rows)
     if test is None:
-        rows = _with_groups(rows)
-        rows = rows.with_columns(is_test=_held_out(rows, seed))
+        rows = with_groups(rows)
+        rows = rows.with_columns(is_test=held_out_rows(rows, seed))
         source = [*source, f"Test rows: a stratified hold-out (seed {seed}) that shares no near-copy with the rest"]
     else:
         # Training groups come from training rows alone, so that no test row can change a fold.
-        training, rows = _with_groups(rows.filter(~pl.col("is_test"))), _with_groups(rows)
+        training, rows = with_groups(rows.filter(~pl.col("is_test"))), with_groups(rows)
         rows = rows.with_columns(group=training["group"].append(rows.filter("is_test")["group"]))
     if read.unused_columns:
         source = [*source, f"Columns not used: {listing(read.unused_columns, _COLUMNS_SHOWN)}"]
@@ -134,38 +134,3 @@ def _refuse_unlearnable(rows: pl.DataFrame) -> None:
         )
     if is_blank(rows["text"]).all():
         raise InputError("Every text is empty: choose another column with --text.")
-
-
-def _in_content_order(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add each text's `exact` key and sort the training rows by it, so that the file's order affects no result."""
-    rows = rows.with_columns(exact=exact_keys(text for batch in batches(rows["text"]) for text in batch))
-    if "owner" in rows:
-        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
-    content = [name for name in ("exact", "label", "owner") if name in rows]
-    return pl.concat([rows.filter(~pl.col("is_test")).sort(content, maintain_order=True), rows.filter("is_test")])
-
-
-def _with_groups(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add the key of each row's set of near-copies as `copy`, and as `group` once owners have joined those sets."""
-    copies = copy_groups(rows["text"], _label_numbers(rows))
-    return rows.with_columns(copy=copies, group=join_groups(copies, rows["owner"]) if "owner" in rows else copies)
-
-
-def _label_numbers(rows: pl.DataFrame) -> np.ndarray:
-    return rows["label"].rank("dense").to_numpy()
-
-
-def _held_out(rows: pl.DataFrame, seed: int) -> np.ndarray:
-    # Groups with nothing written stay in training: the test rows would share their empty text with it.
-    written = rows["group"].filter(~is_blank(rows["text"]))
-    eligible = rows["group"].is_in(written.implode()).to_numpy()
-    held = np.zeros(len(rows), bool)
-    if (count := written.n_unique()) >= HOLD_OUT_PARTS:
-        held[eligible] = hold_out(_label_numbers(rows)[eligible], rows["group"].to_numpy()[eligible], seed)
-    if not held.any():
-        raise InputError(
-            f"Too few rows to hold out a test part: the {len(rows):,} rows make only {count:,} group(s), as repeats "
-            "and near-copies of a text stay together. Add more varied rows"
-            + (", or drop --group." if "owner" in rows else ".")
-        )
-    return held

@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 import numpy as np
 import polars as pl
 
-from embedgrid.corpora.keys import fold_case, plain_words
+from embedgrid.corpora.keys import exact_keys, fold_case, plain_words
 
 _MIN_ROWS_EXPLAINED = 5
 _LARGE_SET_ROWS = 20
 _MIN_SHARE_OF_DATA = 0.05
 _MAX_LEAD = 0.3  # How far a class's share may move from its share of the data towards the whole set.
+_MIN_CODE_ROWS = 10
+_CODE_AGREEMENT = 0.7
 _SAMPLE_ROWS = 500
 _NUMBER = re.compile(r"\d+")
 
@@ -40,8 +42,22 @@ def find_templates(sets: np.ndarray, texts: pl.Series, labels: np.ndarray, order
     return is_template
 
 
-def words_and_numbers(text: str) -> list[bytes]:
-    return plain_words(text).split() + [number.encode() for number in _NUMBER.findall(fold_case(text))]
+def template_variants(texts: list[str], letters: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For rows of templates: a key that follows the digits as well as the letters, and whether the digits are a code.
+
+    A code, such as the 404 in "Got HTTP 404 again", is filled in many times and tells the label. Its rows are separate
+    events even where their texts are equal.
+    """
+    numbers = [" ".join(_numbers(text)) for text in texts]
+    rows = pl.DataFrame({"letters": letters, "numbers": numbers, "label": labels})
+    with_numbers, agreeing = pl.len().over("numbers"), pl.len().over("numbers", "label")
+    is_code = (pl.col("numbers") != "") & (agreeing >= _MIN_CODE_ROWS) & (agreeing >= _CODE_AGREEMENT * with_numbers)
+    numbers_vary = pl.col("numbers").n_unique().over("letters") > 1
+    return letters ^ exact_keys(numbers), rows.select(is_code & numbers_vary).to_series().to_numpy()
+
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(fold_case(text))
 
 
 def _is_as_mixed_as_the_data(labels: np.ndarray, class_shares: np.ndarray) -> bool:
@@ -52,9 +68,9 @@ def _is_as_mixed_as_the_data(labels: np.ndarray, class_shares: np.ndarray) -> bo
 
 def _differences_carry_the_label(texts: list[str], labels: list[int]) -> bool:
     """Whether guessing each row's label from its most telling word halves the errors of the commonest label."""
-    words = [set(words_and_numbers(text)) for text in texts]
+    words = [{*plain_words(text).decode().split(), *_numbers(text)} for text in texts]
     in_all = set.intersection(*words)
-    labels_by_word: dict[bytes, Counter[int]] = defaultdict(Counter)
+    labels_by_word: dict[str, Counter[int]] = defaultdict(Counter)
     for own_words, label in zip(words, labels, strict=True):
         own_words -= in_all
         for word in own_words:
