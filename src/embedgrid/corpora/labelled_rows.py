@@ -40,6 +40,7 @@ class LabelledRows:
     rejected: int
     has_typed_labels: bool  # Whether the labels were stored as numbers or booleans.
     class_names: list[str] | None
+    is_whole: bool
 
 
 def read_labelled(
@@ -95,6 +96,7 @@ def read_labelled(
         rejected=len(rows) - len(kept),
         has_typed_labels=has_typed_labels,
         class_names=records.class_names.get(label),
+        is_whole=next(records.batches(), None) is None,
     )
 
 

@@ -28,7 +28,8 @@ def assemble(
     if test is not None:
         names = class_names or test.class_names or train.class_names
         test_rows = _with_names(test.rows, names, are_given=bool(class_names), train=train.rows)
-        _refuse_withheld(_labels(train_rows), _labels(test_rows), advice_on_test)
+        if train.is_whole and test.is_whole:
+            _refuse_withheld(_labels(train_rows), _labels(test_rows), advice_on_test)
         if test.place_name != train.place_name:
             test_rows = test_rows.drop("place")
         notes.append(f"Test rows: {test.note}")
@@ -47,6 +48,7 @@ def assemble(
         if train.has_typed_labels and not (class_names or train.class_names)
         else "string",
         place_name=train.place_name,
+        is_whole=train.is_whole and (test is None or test.is_whole),
     )
 
 

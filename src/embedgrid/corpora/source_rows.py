@@ -25,3 +25,4 @@ class SourceRows:
     group_column: str | None = None
     label_type: str = "string"  # Or integer or boolean, where the source stores its labels as such.
     place_name: str = "row"  # What `place` counts: line, row, record or file.
+    is_whole: bool = True  # False if only the start of a large file was asked for.

@@ -59,6 +59,8 @@ class Table:
         from embedgrid.corpora.source_assembly import assemble
 
         train_path, test_path = self._paths()
+        if test_path and enough_bytes and train_path.stat().st_size > _CHECKED_BYTES:
+            self.read(enough_bytes=0)  # A fault in the test file should not wait for the training file.
         expected = Expected(self.text, self.label, self.header_row)
         with open_records(train_path, expected, self.encoding) as records:
             train = read_labelled(records, Columns(self.text, self.label, self.group), self.multi_label, enough_bytes)
@@ -80,10 +82,9 @@ class Table:
     def resolved(self) -> Table:
         """The same table with its columns named. Small files are checked whole, and large ones by their start."""
         from embedgrid.corpora.corpus import build_corpus
-        from embedgrid.corpora.labelled_rows import bytes_of_text
 
         read = self.read(enough_bytes=_CHECKED_BYTES)
-        if bytes_of_text(read.train) < _CHECKED_BYTES:
+        if read.is_whole:
             build_corpus(read, seed=0)
         return replace(self, text=read.text_column, label=read.label_column, group=read.group_column)
 

@@ -12,6 +12,7 @@ from embedgrid.corpora.formats.records import Record
 
 _FORMULA_START = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _PLAIN_NUMBER = r"^ *[+-]?(?:[0-9]+(?:[.,][0-9]+)*\.?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%? *$"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 
 
@@ -44,7 +45,10 @@ def json_line(row: Record, added: Record) -> bytes:
 
 
 def _dumps(row: Record) -> str:
-    return json.dumps(_finite(row), ensure_ascii=False, default=as_text)
+    try:
+        return _ENCODER.encode(row)
+    except ValueError:
+        return _ENCODER.encode(_finite(row))
 
 
 def _finite(value: Any) -> Any:
