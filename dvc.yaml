@@ -16,7 +16,11 @@ stages:
       - conf/model/nbsvm.yaml:
       - conf/model/logistic.yaml:
       - conf/weighting/sif.yaml:
-    outs: [data/specs]
+    outs:
+      # Kept between runs: where a data file is missing, as on a colleague's machine, its last spec stands.
+      - data/specs:
+          persist: true
+    meta: {format: 2}
 
   fetch:
     foreach: ${datasets}
@@ -57,6 +61,16 @@ stages:
       outs:
         - data/features/${item}
 
+  encode:
+    foreach: ${datasets}
+    do:
+      cmd: embedgrid stage encode ${item}
+      deps:
+        - data/specs/encoders.json
+        - data/corpora/${item}
+      outs:
+        - data/encodings/${item}
+
   train:
     matrix:
       dataset: ${datasets}
@@ -68,6 +82,7 @@ stages:
       - data/folds/${item.dataset}
       - data/tokens/${item.dataset}
       - data/features/${item.dataset}
+      - data/encodings/${item.dataset}/encoded.txt
     outs:
       - data/results/${item.dataset}/candidates/${item.candidate}
 
@@ -79,6 +94,7 @@ stages:
         - data/specs/blend.json
         - data/corpora/${item}
         - data/folds/${item}
+        - data/encodings/${item}/encoded.txt
         - data/results/${item}/candidates
       outs:
         - data/results/${item}/blend
@@ -107,9 +123,22 @@ stages:
       - data/folds/${item.dataset}
       - data/tokens/${item.dataset}
       - data/features/${item.dataset}
+      - data/encodings/${item.dataset}/encoded.txt
       - data/vectors/${item.dataset}/${item.embedding}
     outs:
       - data/results/${item.dataset}/grid/${item.embedding}+${item.weighting}+${item.model}
+
+  refit:
+    foreach: ${datasets}
+    do:
+      cmd: embedgrid stage refit ${item}
+      deps:
+        - data/specs/refit/${item}.json
+        - data/corpora/${item}
+        - data/encodings/${item}/encoded.txt
+        - data/results/${item}
+      outs:
+        - data/models/${item}
 
   report:
     cmd: embedgrid stage report
@@ -126,7 +155,7 @@ stages:
     cmd: embedgrid stage publish
     # models/ and MLflow are not DVC's to restore, so this stage checks them every time.
     always_changed: true
-    deps: [reports/report.html]
+    deps: [reports/report.html, data/models]
 
 plots:
   - reports/grid_boxplot.png

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from embedgrid.models.metrics import METRICS, score
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
@@ -23,7 +24,6 @@ from sklearn.tree import DecisionTreeClassifier
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.evaluation.comparison import Standing, compare
 from embedgrid.evaluation.results import Result
-from embedgrid.models.metrics import METRICS, score
 
 FOLDS = 5
 SHARE_OF_WORDS = 0.7

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,4 +18,13 @@ def shared_data():
     folder = Path(os.environ.get("EMBEDGRID_TEST_DATA", REPOSITORY.parent / "shared" / "data"))
     if not folder.is_dir():
         pytest.skip(f"no real corpora at {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def nltk_data(shared_data, tmp_path_factory):
+    """A private copy: NLTK refuses a folder that others can write to."""
+    folder = shutil.copytree(shared_data / "nltk_data", tmp_path_factory.mktemp("nltk") / "data")
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o700)
     return folder

@@ -1,16 +1,20 @@
 """One small candidate of every family, for the properties that all of them must have."""
 
 import numpy as np
+from sklearn.linear_model import RidgeClassifier
 from studies import TOPICS, tickets
 
 from embedgrid.corpora.copies import copy_groups
+from embedgrid.corpora.roles import Column
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.evaluation.cross_validation import cross_validate, cross_validate_blend
+from embedgrid.evaluation.folds import Folds
 from embedgrid.features.embedding import PooledVectors
 from embedgrid.features.first_tokens import FirstTokens
 from embedgrid.features.ngrams import Ngrams
 from embedgrid.features.weightings import PowerMean, Sif, Tfidf, Usif
 from embedgrid.features.word_table import WordTable
+from embedgrid.inference.text_model import TextModel
 from embedgrid.models.base import Training
 from embedgrid.models.candidate import Candidate
 from embedgrid.models.cbow import Cbow
@@ -19,11 +23,12 @@ from embedgrid.models.majority import Majority
 from embedgrid.models.naive_bayes import ComplementNaiveBayes, NaiveBayes
 from embedgrid.models.nbsvm import NbSvm
 from embedgrid.models.pca_logistic import PcaLogistic
+from embedgrid.models.scikit_learn import ScikitLearn
 from embedgrid.models.svm import Svm
-from embedgrid.models.text_model import TextModel
 from embedgrid.models.xgboost import XGBoost
+from embedgrid.tasks.one_label import OneLabel
 from embedgrid.text.columns import text_column
-from embedgrid.text.documents import Documents
+from embedgrid.text.inputs import Inputs
 from embedgrid.text.regex_tokenizer import RegexTokenizer
 from embedgrid.vectors.subwords import Subwords
 from embedgrid.vectors.table import WordVectors
@@ -51,6 +56,7 @@ _PARTS = {
     "pca_logistic": lambda: (PooledVectors(_TABLE, Tfidf()), PcaLogistic(components=(4,), search_folds=2)),
     "xgboost": lambda: (PooledVectors(_TABLE, Sif()), XGBoost(n_estimators=15, colsample_bytree=0.5)),
     "sparse_xgboost": lambda: (Ngrams(weighting="counts"), XGBoost(n_estimators=30, column_groups=2)),
+    "scikit_learn": lambda: (Ngrams(), ScikitLearn.of(RidgeClassifier(solver="lsqr"))),
     "cbow": lambda: (FirstTokens(), Cbow(min_steps=60)),
 }
 SINGLES = list(_PARTS)
@@ -58,25 +64,29 @@ FAMILIES = [*SINGLES, "blend"]
 
 
 def candidate(family):
-    return Candidate(RegexTokenizer(punctuation=True), *_PARTS[family]())
+    return Candidate.on_text(RegexTokenizer(punctuation=True), *_PARTS[family]())
 
 
-def prepared(texts, labels, folds=3):
-    column = text_column(texts)
-    classes, numbers = np.unique(labels, return_inverse=True)
-    training = Training(numbers, len(classes), copy_groups(column))
-    documents = Documents(column, RegexTokenizer(punctuation=True))
-    return documents, training, assign_folds(numbers, training.groups, folds, 0)
+def training_of(labels, groups=None, **context):
+    """For class numbers, each row a group of its own unless `groups` says otherwise."""
+    task = OneLabel([str(number) for number in range(labels.max() + 1)])
+    return Training(labels, task, np.arange(len(labels)) if groups is None else groups, **context)
 
 
-def validate(family, texts, labels):
-    """The model fitted on everything, and the out-of-fold log-probabilities."""
-    documents, training, folds = prepared(texts, labels)
+def prepared(texts, labels, folds=3, **context):
+    column, task = text_column(texts), OneLabel(sorted(set(map(str, labels))))
+    training = Training(task.targets(text_column(list(map(str, labels)))), task, copy_groups(column), **context)
+    return Inputs.of({"text": column}), training, Folds(assign_folds(training.labels, training.groups, folds, 0))
+
+
+def validate(family, texts, labels, **context):
+    """The model fitted on everything, and its cross-validation."""
+    inputs, training, folds = prepared(texts, labels, **context)
     names = ["naive_bayes", "svm", "nbsvm"] if family == "blend" else [family]
-    members = [cross_validate(candidate(name), documents, training, folds) for name in names]
-    model = TextModel(sorted(set(labels)), [member.fitted for member in members])
-    if family != "blend":
-        return model, members[0].scores
-    blend = cross_validate_blend([member.scores for member in members], training, folds)
-    model.blend = blend.fitted
-    return model, blend.scores
+    members = [cross_validate(candidate(name), inputs, training, folds) for name in names]
+    validated, (kept, blend) = members[0], ([0], None)
+    if family == "blend":
+        validated = cross_validate_blend([m.scores for m in members], [m.predicted for m in members], training, folds)
+        kept, blend = validated.fitted
+    fitted = [members[number].fitted.compacted() for number in kept]
+    return TextModel(training.task, [Column()], fitted, validated.decision, blend), validated

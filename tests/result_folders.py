@@ -1,9 +1,9 @@
-"""Result folders from predictions made with scikit-learn, or written by hand, for tests of what reads them."""
+"""Format 1 result folders from predictions made with scikit-learn, or written by hand, for tests of what reads them."""
 
 import numpy as np
 from sklearn import metrics
 
-from embedgrid.evaluation.results import RESULT_FORMAT, Result
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.runtime.folders import digest, write_json
 
 SCORERS = {
@@ -28,7 +28,7 @@ def write_result(root, name, labels, scores, *, folds=None, groups=None, **field
         for metric, scorer in SCORERS.items()
     }
     defaults = {
-        "format": RESULT_FORMAT,
+        "format": 1,
         "dataset": "tickets",
         "candidate": name,
         "tokenizer": "regex",
@@ -57,7 +57,7 @@ def write_result(root, name, labels, scores, *, folds=None, groups=None, **field
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / "result.json", defaults | fields)
     np.savez(folder / "validation.npz", labels=labels, folds=folds, groups=groups, scores=scores.astype(np.float32))
-    return Result.load(folder)
+    return load_result(folder)
 
 
 def with_mistakes(labels, rows):

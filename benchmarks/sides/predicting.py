@@ -17,11 +17,11 @@ SINGLE_TEXTS = 500
 def embedgrid(task: Task) -> Outputs:
     from embedgrid import load_model
     from embedgrid.features.ngrams import Ngrams
+    from embedgrid.inference.saving import save_model
+    from embedgrid.inference.text_model import TextModel
     from embedgrid.models.base import Training
     from embedgrid.models.candidate import Candidate
-    from embedgrid.models.saving import save_model
     from embedgrid.models.svm import Svm
-    from embedgrid.models.text_model import TextModel
     from embedgrid.runtime.folders import remove
     from embedgrid.text.columns import text_column
     from embedgrid.text.documents import Documents

@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from embedgrid.api import compare
     from embedgrid.estimators.cbow import CbowClassifier
     from embedgrid.estimators.embedding import EmbeddingVectorizer
     from embedgrid.estimators.nbsvm import NbSvmClassifier
     from embedgrid.estimators.ngrams import NgramVectorizer
-    from embedgrid.models.saving import load_model
+    from embedgrid.estimators.text_classifier import TextClassifier
+    from embedgrid.inference.saving import load_model
     from embedgrid.runtime.errors import InputError
     from embedgrid.vectors.loading import load_vectors
 
@@ -18,6 +20,8 @@ __all__ = [
     "InputError",
     "NbSvmClassifier",
     "NgramVectorizer",
+    "TextClassifier",
+    "compare",
     "load_model",
     "load_vectors",
 ]
@@ -29,7 +33,9 @@ _MODULES = {
     "InputError": "runtime.errors",
     "NbSvmClassifier": "estimators.nbsvm",
     "NgramVectorizer": "estimators.ngrams",
-    "load_model": "models.saving",
+    "TextClassifier": "estimators.text_classifier",
+    "compare": "api",
+    "load_model": "inference.saving",
     "load_vectors": "vectors.loading",
 }
 

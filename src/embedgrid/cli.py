@@ -8,7 +8,7 @@ from pathlib import Path
 
 from embedgrid.runtime.errors import InputError
 
-_PLANS = ("fast", "quick", "full")
+_PLANS = ("auto", "fast", "quick", "full", "best")
 _INTERRUPTED = 130
 
 
@@ -49,7 +49,20 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--label", metavar="COL", help="the column of labels")
     compare.add_argument("--group", metavar="COL", help="keep rows that share this column's value in one fold")
     compare.add_argument("--test", metavar="DATA", type=os.path.abspath, help="test rows (default: hold out a fifth)")
-    compare.add_argument("--plan", choices=_PLANS, help="quick and full add a word-vector grid (default: fast)")
+    compare.add_argument(
+        "--plan",
+        choices=_PLANS,
+        help="fast needs no download, quick and full add a word-vector grid, best spares no time (default: auto)",
+    )
+    compare.add_argument("--metric", help="ranks the candidates: macro_f1 (the default), accuracy or balanced_accuracy")
+    compare.add_argument(
+        "--single-label",
+        dest="multi_label",
+        action="store_const",
+        const=False,
+        help="labels such as a|b are single classes",
+    )
+    compare.add_argument("--verbose", action="store_true", help="show every stage, and DVC's own output")
     compare.add_argument("--out", metavar="DIR", type=Path, help="the study's folder (default: NAME-study)")
 
     predict = command("predict", _predict, "label a file of texts with a saved model")
@@ -68,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = command("init", _init, "make a study folder, ready for `dvc repro`")
     init.add_argument("folder", metavar="DIR", type=Path)
-    init.add_argument("--plan", choices=_PLANS, default="quick", help="default: quick")
+    init.add_argument("--plan", choices=("fast", "quick", "full"), default="quick", help="default: quick")
 
     command("run", None, "run one candidate with Hydra overrides, or a sweep with -m")
 
@@ -82,7 +95,12 @@ def _parser() -> argparse.ArgumentParser:
     neighbours.add_argument("word")
     neighbours.add_argument("--count", type=int, default=10)
 
-    ui = command("ui", _ui, "open this study's runs in MLflow, on loopback")
+    for loader in (predict, neighbours):
+        trust = "a class or package of your own that the model may import"
+        loader.add_argument("--allow", metavar="CLASS", action="append", default=[], help=trust)
+
+    ui = command("ui", _ui, "open a study's runs in MLflow, on loopback")
+    ui.add_argument("study", nargs="?", type=Path, default=Path(), help="default: this folder")
     ui.add_argument("--port", type=int, default=5000)
 
     cache = command("cache", _cache, "show this study's cache and your own, or prune them")
@@ -96,19 +114,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _compare(options: argparse.Namespace) -> int:
+def _compare(options: argparse.Namespace) -> None:
     from embedgrid.pipeline.dvc.compare_command import compare
+    from embedgrid.pipeline.dvc.study_setup import Request
 
-    flags = {name: getattr(options, name) for name in ("text", "label", "group", "test", "encoding", "header_row")}
-    given = {name: value for name, value in flags.items() if value is not None}
-    return compare(options.data, given, options.plan, options.out)
+    def given(*names: str) -> dict[str, object]:
+        return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+    data = Path(os.path.abspath(options.data))  # noqa: PTH100  (a link must stay a link: its target may change)
+    table = given("text", "label", "group", "test", "encoding", "header_row", "multi_label")
+    compare(Request(data, table, options.plan, given("metric")), options.out, options.verbose)
 
 
 def _predict(options: argparse.Namespace) -> None:
     from embedgrid.inference.label_file import label_file
-    from embedgrid.models.saving import load_model
+    from embedgrid.inference.saving import load_model
 
-    model, source = load_model(options.model), None if options.data == "-" else Path(options.data)
+    model, source = load_model(options.model, options.allow), None if options.data == "-" else Path(options.data)
     label_file(model, source, options.output, options.text, options.encoding, options.header_row, options.format)
 
 
@@ -131,25 +153,25 @@ def _run(arguments: list[str]) -> int:
 
 
 def _save(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline.stages.publish import save_candidate
+    from embedgrid.pipeline.dvc.save_command import save_candidate
 
     save_candidate(options.candidate, options.dataset, options.folder)
     print(f"Saved {options.candidate} in {options.folder}.")
 
 
 def _neighbours(options: argparse.Namespace) -> None:
-    from embedgrid.models.saving import load_model
+    from embedgrid.inference.saving import load_model
     from embedgrid.runtime.settings import require_count
 
     require_count("--count", options.count)
-    for word, cosine in load_model(options.model).neighbours(options.word, options.count):
+    for word, cosine in load_model(options.model, options.allow).neighbours(options.word, options.count):
         print(f"{word}\t{cosine:.3f}")
 
 
 def _ui(options: argparse.Namespace) -> None:
     from embedgrid.tracking.ui import serve
 
-    serve(Path.cwd(), options.port)
+    serve(options.study, options.port)
 
 
 def _cache(options: argparse.Namespace) -> None:
@@ -162,8 +184,6 @@ def _cache(options: argparse.Namespace) -> None:
 
 
 def _stage(options: argparse.Namespace) -> None:
-    from embedgrid.pipeline.dvc.stage_command import STAGES
-    from embedgrid.runtime.settings import require_choice
+    from embedgrid.pipeline.dvc.stage_command import run_stage
 
-    require_choice("the stage", options.name, STAGES)
-    STAGES[options.name](*options.arguments)
+    run_stage(options.name, options.arguments)

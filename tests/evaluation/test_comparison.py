@@ -7,9 +7,9 @@ from result_folders import SCORERS, with_mistakes, write_result
 from scipy import sparse, stats
 
 from embedgrid.evaluation.comparison import FALSE_ALARM_RATE, compare
-from embedgrid.evaluation.influence import Rows
-from embedgrid.models.metrics import METRICS
+from embedgrid.evaluation.influence import FoldedRows
 from embedgrid.runtime.errors import InputError
+from embedgrid.tasks.one_label import OneLabel
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "false_alarms.py"))
 
@@ -22,13 +22,13 @@ def margin(interval):
     return (interval.high - interval.low) / 2
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", OneLabel.metrics)
 def test_influence_gives_the_bootstraps_standard_error(metric):
     random = np.random.default_rng(0)
     labels = random.choice(3, 1500, p=[0.7, 0.2, 0.1])
     predicted, rows = noisy(labels, 0.4, random), np.arange(1500)
     resampled = [SCORERS[metric](labels[draw], predicted[draw]) for draw in random.choice(rows, (300, 1500))]
-    influence, _ = Rows(labels, rows % 5, rows, 3).influence(metric, predicted)
+    influence, _ = FoldedRows(labels, rows % 5, rows, 3).influence(metric, predicted)
     assert np.linalg.norm(influence) == pytest.approx(np.std(resampled), rel=0.12)
 
 
@@ -56,7 +56,7 @@ def test_copies_in_a_group_add_no_certainty(tmp_path):
 def test_perfect_scores_on_few_rows_are_not_certain(tmp_path):
     labels = np.arange(40) % 2
     leader, twin = compare([write_result(tmp_path, name, labels, labels) for name in "ab"])
-    for metric in METRICS:
+    for metric in OneLabel.metrics:
         assert leader.scores[metric].high == 1
         assert leader.scores[metric].low <= stats.binomtest(40, 40).proportion_ci().low
         assert twin.differences[metric].low < -0.05
@@ -77,9 +77,9 @@ def test_intervals_are_sound_on_tiny_lopsided_data(tmp_path, seed):
     shared = {"folds": np.arange(count + 1) % folds, "groups": np.arange(count + 1) % (folds * (1 + seed % 3))}
     results = [write_result(tmp_path, f"m{k}", labels, noisy(labels, k / 2, random), **shared) for k in range(3)]
     for standing in compare(results):
-        for metric in METRICS:
+        for metric in OneLabel.metrics:
             score, difference = standing.scores[metric], standing.differences[metric]
-            assert score.value == pytest.approx(standing.result.fields[f"cv_{metric}"])
+            assert score.value == pytest.approx(standing.result.cv_mean(metric))
             assert 0 <= score.low <= score.value <= score.high <= 1 and score.low < score.high
             assert -1 <= difference.low <= difference.value <= difference.high <= 1
 
@@ -103,7 +103,7 @@ def simulated(class_sizes, candidates, studies):
 @pytest.mark.parametrize("class_sizes", [(30, 30), (190, 10)])
 def test_equally_good_learners_are_seldom_called_different(class_sizes):
     rates = simulated(class_sizes, candidates=3, studies=40)
-    assert max(rates[metric] for metric in METRICS) <= FALSE_ALARM_RATE
+    assert max(rates[metric] for metric in OneLabel.metrics) <= FALSE_ALARM_RATE
     assert rates["coverage"] >= 0.9
 
 

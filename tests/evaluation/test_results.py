@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from result_folders import with_mistakes, write_result
 
-from embedgrid.evaluation.results import RESULT_FORMAT, Result, ranked
+from embedgrid.evaluation.result_files import RESULT_FORMAT, load_result
+from embedgrid.evaluation.results import ranked
 from embedgrid.runtime.errors import InputError
 
 LABELS = np.arange(100) % 2
@@ -38,11 +39,11 @@ def test_a_truncated_file_is_named(tmp_path, name, kept_bytes):
     folder = write_result(tmp_path, "model", LABELS, LABELS).folder
     (folder / name).write_bytes((folder / name).read_bytes()[:kept_bytes])
     with pytest.raises(InputError, match=name):
-        _ = Result.load(folder).validation
+        _ = load_result(folder).validation.labels
 
 
 def test_pickled_arrays_are_not_loaded(tmp_path):
     result = write_result(tmp_path, "model", LABELS, LABELS)
     np.savez(result.folder / "validation.npz", labels=np.array([{}], dtype=object))
     with pytest.raises(InputError, match="damaged"):
-        result.read_validation("labels")
+        result.validation.read("labels")

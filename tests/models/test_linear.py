@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from families import training_of
 from scipy.sparse import csr_array
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
@@ -9,31 +10,24 @@ from sklearn.svm import LinearSVC
 from studies import tickets
 
 from embedgrid import NgramVectorizer
-from embedgrid.models import squared_hinge
-from embedgrid.models.base import Training, log_probabilities
 from embedgrid.models.logistic import Logistic
-from embedgrid.models.metrics import score
 from embedgrid.models.naive_bayes import ComplementNaiveBayes, NaiveBayes
 from embedgrid.models.nbsvm import NbSvm
 from embedgrid.models.svm import Svm
+from embedgrid.tasks.one_label import OneLabel, log_softmax
 
 
 def problem(classes=3, weighting="tfidf", rows=300):
     texts, names = tickets(rows)
     labels = np.unique(names, return_inverse=True)[1] % classes
     matrix = csr_array(NgramVectorizer(weighting=weighting).fit_transform(texts))
-    return matrix, Training(labels, classes, np.arange(rows))
+    return matrix, training_of(labels)
 
 
 def reference_svm(matrix, inside):
     # A large scale leaves liblinear's intercept almost unpenalised, like ours.
     svm = LinearSVC(C=0.5, intercept_scaling=100, dual=False, tol=1e-8)
     return svm.fit(matrix.astype(float), inside).decision_function(matrix)
-
-
-@pytest.fixture
-def exact_solver(monkeypatch):
-    monkeypatch.setattr(squared_hinge, "_FINAL_TOLERANCE", 1e-3)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -43,11 +37,11 @@ def test_naive_bayes_equals_scikit_learn(ours, theirs, classes):
     model = ours(alpha=0.01)
     model.fit(matrix, training)
     expected = theirs(alpha=0.01).fit(matrix, training.labels).predict_proba(matrix)
-    np.testing.assert_allclose(np.exp(log_probabilities(model.scores(matrix))), expected, atol=1e-4)
+    np.testing.assert_allclose(np.exp(log_softmax(model.scores(matrix))), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_svm_equals_liblinear(classes, exact_solver):
+def test_svm_equals_liblinear(classes):
     matrix, training = problem(classes)
     plane = next(Svm().path(matrix, training, [0.5], final=True))
     margins = (plane.margins(matrix) + plane.intercepts).squeeze()
@@ -55,7 +49,7 @@ def test_svm_equals_liblinear(classes, exact_solver):
 
 
 @pytest.mark.parametrize("weighting", ["binary", "counts"])
-def test_nbsvm_equals_the_papers_formula(weighting, exact_solver):
+def test_nbsvm_equals_the_papers_formula(weighting):
     matrix, training = problem(3, weighting)
     scores = next(NbSvm(proportional=False).path(matrix, training, [0.5], final=True)).scores(matrix)
     dense = matrix.toarray()
@@ -73,7 +67,7 @@ def test_logistic_folds_its_scaling_into_the_plane(classes):
     scaled = (dense - dense.mean(0)) / dense.std(0) / 2
     expected = LogisticRegression(C=3, tol=1e-8).fit(scaled, training.labels).predict_proba(scaled)
     plane = next(Logistic().path(dense, training, [3.0], final=True))
-    np.testing.assert_allclose(np.exp(log_probabilities(plane.scores(dense))), expected, atol=2e-3)
+    np.testing.assert_allclose(np.exp(log_softmax(plane.scores(dense))), expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("kind", [Svm, NbSvm, NaiveBayes, Logistic])
@@ -81,7 +75,7 @@ def test_probabilities_are_calibrated_on_new_rows(kind):
     matrix, training = problem(rows=3000)
     model, new = kind(), np.arange(1500, 3000)
     model.fit(matrix[:1500], training.of_rows(np.arange(1500)))
-    chances = np.exp(log_probabilities(model.scores(matrix[new])))
+    chances = np.exp(log_softmax(model.scores(matrix[new])))
     assert chances.max(axis=1).mean() == pytest.approx(
         (chances.argmax(axis=1) == training.labels[new]).mean(), abs=0.03
     )
@@ -93,14 +87,17 @@ def test_a_rare_class_is_found_untuned(kind):
     rows = np.flatnonzero((even.labels == 0) | (np.arange(6000) % 30 == 1))
     old, new = rows[rows < 3000], rows[rows >= 3000]
     model = kind()
-    model.fit(matrix[old], Training(even.labels[old], 2, old, metric="balanced_accuracy"))
-    assert metrics.recall_score(even.labels[new], model.scores(matrix[new]).argmax(axis=1)) > 0.75
+    training = training_of(even.labels[old], metric="balanced_accuracy")
+    model.fit(matrix[old], training)
+    predicted = training.task.decision(training).apply(model.scores(matrix[new]))
+    assert metrics.recall_score(even.labels[new], predicted) > 0.75
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes")
 @pytest.mark.parametrize("seed", range(20))
 def test_metrics_equal_scikit_learn(seed):
     labels, called = np.random.default_rng(seed).integers(0, 8, (2, 12))
+    score = OneLabel([]).score
     assert score("accuracy", labels, called) == pytest.approx(metrics.accuracy_score(labels, called))
     assert score("macro_f1", labels, called) == pytest.approx(metrics.f1_score(labels, called, average="macro"))
     assert score("balanced_accuracy", labels, called) == pytest.approx(metrics.balanced_accuracy_score(labels, called))

@@ -11,7 +11,7 @@ from families import FAMILIES, validate
 from studies import tickets
 
 from embedgrid import InputError, load_model
-from embedgrid.models.saving import copy_model, save_model
+from embedgrid.storage.files import copy_files, pack, write_files
 
 STORED = Path(__file__).parents[1] / "saved_models"
 NEW = [*tickets(40, seed=3)[0], "", "never seen"]
@@ -34,20 +34,28 @@ def saved(tmp_path):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_moved_model_predicts_the_same_bits(family, tmp_path):
     model, _ = validate(family, *tickets(120))
-    save_model(model, tmp_path / "model")
+    write_files(pack(model), tmp_path / "model")
     moved = (tmp_path / "model").rename(tmp_path / "else where")
     assert {path.suffix for path in moved.iterdir()} == {".json", ".safetensors"}
     assert np.array_equal(load_model(moved).predict_proba(NEW), model.predict_proba(NEW))
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("v*/*/")), ids=lambda path: f"{path.parent.name}-{path.name}")
-def test_models_of_every_released_format_still_predict_the_same(folder):
+def released_models():
+    for folder in sorted(STORED.glob("v*/*/")):
+        needs_more = folder.name in ("nltk", "transformer", "model2vec")  # NLTK's data, or an extra.
+        yield pytest.param(folder, id=f"{folder.parent.name}-{folder.name}", marks=[pytest.mark.slow] * needs_more)
+
+
+@pytest.mark.parametrize("folder", list(released_models()))
+def test_models_of_every_released_format_still_predict_the_same(folder, request, monkeypatch):
+    if folder.name == "nltk":
+        monkeypatch.setattr("nltk.data.path", [str(request.getfixturevalue("nltk_data"))])
     expected = json.loads((folder.parent / "expected.json").read_bytes())
     np.testing.assert_allclose(load_model(folder).predict_proba(expected["texts"]), expected[folder.name], atol=1e-5)
 
 
 def test_a_newer_format_is_refused(saved):
-    (saved / "model.json").write_text('{"format": 2}')
+    (saved / "model.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="upgrade embedgrid"):
         load_model(saved)
 
@@ -107,6 +115,6 @@ def test_edited_parts_load_or_are_refused_within_memory(family, tmp_path):
 
 def test_copying_replaces_the_model_and_keeps_other_files(saved):
     (saved / "notes.txt").write_text("mine")
-    copy_model(STORED / "v1" / "cbow", saved)
+    copy_files(STORED / "v1" / "cbow", saved)
     assert {path.name for path in saved.iterdir()} == {"notes.txt", *(p.name for p in (STORED / "v1/cbow").iterdir())}
     assert load_model(saved).blend is None

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import xgboost
+from families import training_of
 from scipy.sparse import csr_array, csr_matrix
 
 from embedgrid import InputError
-from embedgrid.models.base import Training, log_probabilities
 from embedgrid.models.xgboost import XGBoost
+from embedgrid.tasks.one_label import log_softmax
 
 TREES = {"max_depth": 3, "learning_rate": 0.2, "max_bin": 32, "reg_lambda": 2.0}
 
@@ -19,8 +20,8 @@ def problem(classes, rows=600, columns=90):
 
 def probabilities(matrix, labels, **settings):
     model = XGBoost(**TREES, **settings)
-    model.fit(matrix, Training(labels, labels.max() + 1, np.arange(len(labels))))
-    return np.exp(log_probabilities(model.scores(matrix)))
+    model.fit(matrix, training_of(labels))
+    return np.exp(log_softmax(model.scores(matrix)))
 
 
 def xgboosts_own(parts, labels, rounds):

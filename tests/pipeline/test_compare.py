@@ -5,22 +5,23 @@ from studies import TOPICS, edit_yaml, run, scores, tickets, write_table
 
 from embedgrid import InputError, load_model
 from embedgrid.pipeline.config.loader import compose_all, open_study
-from embedgrid.pipeline.dvc import compare_command
+from embedgrid.pipeline.dvc.study_setup import Request, set_up_study
+from embedgrid.study import plan_choice
 from embedgrid.study.plan import Plan
 
 
 @pytest.fixture
 def set_up(tmp_path, monkeypatch):
-    """`compare` up to the point where it hands over to DVC."""
+    """`compare` up to the point where it runs the stages."""
     monkeypatch.chdir(tmp_path)
     table = write_table(tmp_path / "tickets.csv", *tickets())
-    return lambda data=table, plan=None, **flags: compare_command.set_up_study(data, flags, plan, tmp_path / "study")
+    return lambda data=table, plan="fast", **flags: set_up_study(Request(data, flags, plan), tmp_path / "study")
 
 
 def test_a_file_becomes_a_model_and_a_changed_file_updates_it(tmp_path):
     labels = dict(zip(["007", "C++", "Négatif"], TOPICS.values(), strict=True))
     table = write_table(tmp_path / "my tickets.csv", *tickets(150, topics=labels))
-    output = run(tmp_path, "embedgrid", "compare", table.name)
+    output = run(tmp_path, "embedgrid", "compare", table.name, "--plan", "fast")
     study = tmp_path / "my_tickets-study"
     assert "Data check" in output
     assert len(scores(study / "reports")) == 8
@@ -56,16 +57,16 @@ def test_bad_input_leaves_no_folder(set_up, tmp_path):
 
 def test_a_plan_adds_its_grid_and_keeps_the_edits(set_up, tmp_path):
     set_up()
-    edit_yaml(tmp_path / "study/params.yaml", seed=7)
+    edit_yaml(tmp_path / "study/params.yaml", seed=7, blend=[])
     set_up(plan="quick")
     plan = Plan.read(tmp_path / "study/params.yaml")
-    assert (plan.seed, len(plan.names_for("tickets"))) == (7, 17)
+    assert (plan.seed, len(plan.names_for("tickets"))) == (7, 16)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 @pytest.mark.parametrize(("padded", "has_characters"), [("text", False), ("notes", True)])
 def test_the_amount_of_text_decides_on_character_ngrams(set_up, tmp_path, monkeypatch, suffix, padded, has_characters):
-    monkeypatch.setattr(compare_command, "_MAX_BYTES_FOR_CHARACTERS", 200_000)
+    monkeypatch.setattr(plan_choice, "MAX_BYTES_FOR_CHARACTERS", 200_000)
     rows = pl.read_csv(tmp_path / "tickets.csv").with_columns(notes=pl.lit(""))
     table = tmp_path / f"padded.{suffix}"
     getattr(rows.with_columns(pl.col(padded) + " again" * 200), f"write_{suffix}")(table)

@@ -39,13 +39,14 @@ def study(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copy")
 
 
-def test_the_leaderboard_is_ranked_by_cv_and_its_winner_is_saved(finished):
+def test_the_leaderboard_is_ranked_by_cv_and_tests_the_model_as_it_is_stored(finished):
     board = scores(finished / "reports")
     assert set(board) == {"naive_bayes", "svm", "blend", CELL}
     ranking = [row[1] for row in board.values()]
     assert ranking == sorted(ranking, reverse=True)
     test = pl.read_parquet(finished / "data/corpora/tickets/test.parquet")
-    accuracy = (load_model(finished / "models/tickets").predict(test["text"]) == test["label"].to_numpy()).mean()
+    (scored,) = finished.glob(f"data/results/tickets/**/{next(iter(board))}/model")
+    accuracy = (load_model(scored).predict(test["text"]) == test["label"].to_numpy()).mean()
     assert accuracy == pytest.approx(next(iter(board.values()))[2], abs=1e-4)
 
 
@@ -65,7 +66,7 @@ def test_a_setting_reruns_only_what_it_affects_and_comes_back_from_the_cache(stu
     run(study, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Run")
     edit_yaml(study / "conf/model/xgboost.yaml", max_depth=1)
     assert re.search(r"max_depth\s+4\s+1", run(study, "dvc", "params", "diff"))
-    assert stages_run(study) - ALWAYS == {"train_grid@tickets-glove_local-sif-xgboost", "report"}
+    assert stages_run(study) - ALWAYS == {"train_grid@tickets-glove_local-sif-xgboost", "refit@tickets", "report"}
     edit_yaml(study / "conf/model/xgboost.yaml", max_depth=4)
     assert stages_run(study) - ALWAYS <= {"report"}
     assert scores(study / "reports") == before
@@ -120,7 +121,7 @@ def test_test_rows_change_no_cv_score_and_no_fitted_parameter(study):
 
 @pytest.mark.slow
 def test_an_edit_to_the_code_is_not_ignored(study, tmp_path, monkeypatch):
-    from embedgrid.pipeline.layout import PACKAGE
+    from embedgrid.study.templates import PACKAGE
 
     edited = shutil.copytree(PACKAGE, tmp_path / "src" / "embedgrid")
     with (edited / "models/svm.py").open("a") as file:

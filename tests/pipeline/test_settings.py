@@ -1,14 +1,16 @@
 """Bad settings are refused by the first stage, in a line that says what to change."""
 
+from dataclasses import replace
+
 import pytest
 from studies import edit_yaml, make_study, run
 
 from embedgrid import InputError
 from embedgrid.pipeline.config import specs
 from embedgrid.pipeline.config.loader import compose_all, open_study
-from embedgrid.pipeline.layout import TEMPLATE
 from embedgrid.pipeline.stages.configure import configure
-from embedgrid.study.plan import Plan, choices_in
+from embedgrid.study.plan import Plan
+from embedgrid.study.templates import TEMPLATE, shipped_config
 
 
 @pytest.fixture
@@ -25,7 +27,8 @@ def study(tmp_path, monkeypatch):
         ("params.yaml", {"candidates": ["embedding+naive_bayes"]}, "grid.models"),
         ("params.yaml", {"candidates": ["tfidf+cbow"]}, "features=first_tokens"),
         ("params.yaml", {"candidates": ["svm; rm x"]}, "plain names"),
-        ("params.yaml", {"candidates": ["svm", "majority"], "blend": ["svm", "majority"]}, "can blend"),
+        ("params.yaml", {"variants": {"strict": {"of": "svm"}}}, "never run"),
+        ("params.yaml", {"candidates": ["v"], "variants": {"v": {"of": "svm", "model": {"c": 1}}}}, "no setting 'c'"),
         ("params.yaml", {"blend": ["svm", "nbsvm"]}, "not in candidates"),
         ("params.yaml", {"device": "cpu"}, "no setting 'device'"),
         ("params.yaml", {"cv": {"folds": 1, "stratified": True, "metric": "accuracy"}}, "2 or more"),
@@ -34,7 +37,7 @@ def study(tmp_path, monkeypatch):
         ("conf/config.yaml", {"device": "gpu"}, "auto, cpu, cuda"),
         ("conf/model/xgboost.yaml", {"max_dept": 3}, "did you mean max_depth"),
         ("conf/model/xgboost.yaml", {"max_depth": "deep"}, "whole number"),
-        ("conf/model/xgboost.yaml", {"_target_": "os.system"}, "inside the embedgrid package"),
+        ("conf/model/xgboost.yaml", {"_target_": "os.system"}, "is not a class"),
         ("conf/dataset/tickets.yaml", {"path": "missing.csv"}, "missing.csv"),
     ],
 )
@@ -66,13 +69,21 @@ def test_xgboost_refuses_an_absent_device(study):
     assert output.splitlines()[-1].startswith("embedgrid: device is cuda, but XGBoost finds no CUDA device")
 
 
-def test_every_shipped_model_weighting_and_plan_composes(study):
-    names = {path.stem for path in (study / "conf/model").iterdir()}
-    names |= {f"glove_local+{path.stem}+logistic" for path in (study / "conf/weighting").iterdir()}
-    names |= {name for path in (TEMPLATE / "plans").iterdir() for name in Plan.read(path).candidates}
-    composed = compose_all(open_study()[1], [choices_in(name) for name in names])
-    for name, (config, choices) in zip(names, composed, strict=True):
-        assert specs.candidate_spec(name, config, choices)["choices"]["model"] == name.split("+")[-1]
+def test_every_shipped_model_weighting_and_plan_composes_as_it_does_in_memory(study):
+    def stems(group):
+        return [path.stem for path in (study / "conf" / group).iterdir()]
+
+    candidates = {name for path in (TEMPLATE / "plans").iterdir() for name in Plan.read(path).candidates}
+    grid = {"embeddings": ["glove_local"], "weightings": stems("weighting"), "models": ["logistic"]}
+    plan = replace(Plan.read(study / "params.yaml"), candidates=[*candidates, *stems("model")], grid=grid)
+    entries = plan.entries() + plan.cells()
+    composed = compose_all(open_study()[1], [entry.choices for entry in entries])
+    for entry, (config, choices) in zip(entries, composed, strict=True):
+        in_memory, chosen = shipped_config(entry.choices | {"tokenizer": "regex"})
+        assert in_memory == {group: config[group] for group in in_memory}
+        assert chosen.items() <= choices.items()
+        if entry.name != "ridge":  # Its features would be downloaded.
+            assert specs.candidate_spec(entry.name, config, choices)["choices"]["model"] == entry.name.split("+")[-1]
 
 
 def test_an_edit_to_the_data_changes_its_spec(study):

@@ -8,7 +8,7 @@ import venv
 import pytest
 from studies import edit_yaml, run, scores, tickets, write_table
 
-from embedgrid.pipeline.layout import TEMPLATE
+from embedgrid.study.templates import TEMPLATE
 
 pytestmark = pytest.mark.slow
 

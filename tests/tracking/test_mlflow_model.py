@@ -24,7 +24,7 @@ TEXTS = ["Refund my invoice, please!", "the parcel is late", "password reset", "
 @pytest.fixture
 def folder(tmp_path):
     folder = shutil.copytree(SAVED_MODEL, tmp_path / "saved")
-    write_mlflow_files(folder, embedgrid.load_model(folder).classes)
+    write_mlflow_files(folder, embedgrid.load_model(folder).task)
     return folder.rename(tmp_path / "moved model")
 
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 import requests
 
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.runtime.errors import InputError
 from embedgrid.tracking.runs import log_results
 from embedgrid.tracking.ui import serve
@@ -41,7 +41,7 @@ def study(tmp_path):
     study = tmp_path / "study"
     study.mkdir()
     (study / "result.json").write_text(json.dumps(fields), encoding="utf-8")
-    assert log_results([Result.load(study)], study)
+    assert log_results([load_result(study)], study)
     return study
 
 

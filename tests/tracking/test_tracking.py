@@ -19,7 +19,7 @@ from threading import Thread
 import pytest
 import requests
 
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.tracking.background import background_logging
 from embedgrid.tracking.runs import log_results
 from embedgrid.tracking.store import find_store
@@ -29,11 +29,11 @@ WEIGHTINGS = ["mean", "sif"]
 LOG_IN_A_NEW_PROCESS = """
 import sys
 from pathlib import Path
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.tracking.runs import log_results
 
 study = Path(sys.argv[1])
-results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+results = [load_result(folder) for folder in sorted(study.glob("results/*"))]
 is_logged = log_results(results, study, {"sif": [study / "report.html"]}, {"sif": study / "model"})
 print(is_logged, "mlflow" in sys.modules)
 """
@@ -90,11 +90,11 @@ def make_result(folder, weighting, **changes):
     }
     folder.mkdir(parents=True)
     (folder / "result.json").write_text(json.dumps(fields | changes), encoding="utf-8")
-    return Result.load(folder)
+    return load_result(folder)
 
 
 def log(study):
-    results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+    results = [load_result(folder) for folder in sorted(study.glob("results/*"))]
     return log_results(results, study, {"sif": [study / "report.html"]}, {"sif": study / "model"})
 
 
@@ -234,7 +234,7 @@ def test_the_commit_is_logged_where_there_is_git(study, tmp_path, monkeypatch):
     subprocess.run([*git, "init", "-q"], check=True)
     subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], encoding="utf-8").strip()
-    log_results([Result.load(study / "results" / "mean")], study)
+    log_results([load_result(study / "results" / "mean")], study)
     monkeypatch.setenv("PATH", str(tmp_path))
     log(study)
 
@@ -324,7 +324,7 @@ def test_a_server_that_is_down_costs_one_line_without_the_password(study, monkey
 
 
 def log_in_background(logger, study):
-    results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+    results = [load_result(folder) for folder in sorted(study.glob("results/*"))]
     logger.send(results)
     logger.send(results, {"sif": [study / "report.html"]}, {"sif": study / "model"})
     return logger.wait()
@@ -333,12 +333,12 @@ def log_in_background(logger, study):
 IN_BACKGROUND = """
 import sys, time
 from pathlib import Path
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.tracking.background import background_logging
 
 study = Path(sys.argv[1])
 with background_logging(study) as logger:
-    results = [Result.load(folder) for folder in sorted(study.glob("results/*"))]
+    results = [load_result(folder) for folder in sorted(study.glob("results/*"))]
     time.sleep(float(sys.argv[2]))
     logger.send(results)
     logger.send(results, {"sif": [study / "report.html"]}, {"sif": study / "model"})

@@ -4,18 +4,24 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted, check_non_negative, column_or_1d
 
 from embedgrid.corpora.copies import copy_groups
+from embedgrid.corpora.roles import Column
 from embedgrid.features.base import Features
-from embedgrid.models.base import Training
+from embedgrid.inference.model_inputs import model_inputs
+from embedgrid.inference.text_model import TextModel
+from embedgrid.models.base import Model, Training
+from embedgrid.models.candidate import Candidate
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_choice
+from embedgrid.tasks.one_label import OneLabel
 from embedgrid.text.cleaner import Cleaner
 from embedgrid.text.columns import text_column
 from embedgrid.text.documents import Documents
+from embedgrid.text.inputs import Inputs
 from embedgrid.text.nltk_tokenizer import NltkTokenizer
 from embedgrid.text.regex_tokenizer import RegexTokenizer
 from embedgrid.text.tokenizer import Tokenizer
@@ -75,27 +81,62 @@ class Vectorizer(TransformerMixin, TextEstimator):
 
 
 class Classifier(ClassifierMixin, TextEstimator):
+    """`predict_proba` is not weighted by class, so where a metric favours rare classes, `predict` is not its argmax."""
+
     random_state: int
+    model_: Any
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
-        raise NotImplementedError
+        check_is_fitted(self)
+        return self.model_.scores(model_inputs(X, self.model_.columns))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        called = self.predict_log_proba(X).argmax(axis=1)
-        return self.classes_[called]
+        scores = self.predict_log_proba(X)
+        return self.classes_[self.decision_.apply(scores)]
 
-    def _training(self, y: Any, rows: int, documents: Documents | None, **context: str) -> Training:
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
-        if len(y) != rows:
-            raise InputError(f"there are {rows} texts but {len(y)} labels")
-        classes, labels = np.unique(y, return_inverse=True)
-        if len(classes) < 2:
-            raise InputError("the labels hold only one class; a classifier needs two or more")
-        self.classes_ = classes
-        has_strings = documents is not None and not documents.texts.dtype.is_nested()
-        groups = copy_groups(documents.texts) if documents and has_strings else np.arange(rows)
-        return Training(labels, len(classes), groups, self.random_state or 0, **context)  # type: ignore[arg-type]
+    def _training(self, y: Any, sample_weight: Any, groups: np.ndarray, **context: Any) -> Training:
+        self.classes_, labels, weights = checked_labels(y, len(groups), sample_weight)
+        task = OneLabel([str(label) for label in self.classes_])
+        training = Training(labels, task, groups, self.random_state or 0, weights=weights, **context)
+        self.decision_ = task.decision(training) if "metric" in context else task.plain_decision()
+        return training
+
+    def _fit_on_texts(
+        self, X: Any, y: Any, sample_weight: Any, features: Features, model: Model, **context: Any
+    ) -> None:
+        documents = self._training_documents(X)
+        groups = np.arange(len(documents)) if documents.texts.dtype.is_nested() else copy_groups(documents.texts)
+        training = self._training(y, sample_weight, groups, **context)
+        candidate, encoded = Candidate.on_text(self.tokenizer_, features, model).indexed(
+            Inputs.of({"text": documents.texts})
+        )
+        fitted = candidate.fitted(encoded, training, weighted_rows(training)).compacted()
+        self.model_ = TextModel(training.task, [Column()], [fitted], self.decision_)
+
+
+def checked_labels(y: Any, rows: int, sample_weight: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The classes, each row's class number, and each row's weight."""
+    y = column_or_1d(y, warn=True)
+    check_classification_targets(y)
+    if len(y) != rows:
+        raise InputError(f"there are {rows} texts but {len(y)} labels")
+    classes, labels = np.unique(y, return_inverse=True)
+    weights = None
+    if sample_weight is not None:
+        weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+        if weights.shape != (rows,):
+            raise InputError(f"sample_weight has shape {weights.shape}; give one weight for each of the {rows} rows")
+        check_non_negative(weights, "sample_weight")
+        if not weights.any():
+            raise InputError("every sample weight is zero; give some rows a positive weight")
+    if len(np.unique(labels if weights is None else labels[weights > 0])) < 2:
+        raise InputError("the labels hold only one class; a classifier needs two or more")
+    return classes, labels, weights
+
+
+def weighted_rows(training: Training) -> np.ndarray | None:
+    """A row of weight zero must teach nothing, not even its words. None is all rows."""
+    return None if training.weights is None else np.flatnonzero(training.weights)

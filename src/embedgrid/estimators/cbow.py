@@ -2,15 +2,12 @@
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from embedgrid.estimators.base import Classifier
 from embedgrid.estimators.embedding import SharesVectors
 from embedgrid.features.first_tokens import FirstTokens
-from embedgrid.models.candidate import Candidate
 from embedgrid.models.cbow import Cbow
-from embedgrid.models.text_model import TextModel
 from embedgrid.runtime.devices import DEVICES
 from embedgrid.runtime.settings import require_choice
 from embedgrid.text.tokenizer import Tokenizer
@@ -53,23 +50,15 @@ class CbowClassifier(SharesVectors, Classifier):
         self.device = device
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         require_choice("device", self.device, DEVICES)
         model = Cbow(self.dim, self.epochs, self.min_steps, self.batch_size, self.learning_rate, self.start)
         features = FirstTokens(
             self.max_words, self.max_tokens, None if self.vectors is None else load_vectors(self.vectors)
         )
-        documents = self._training_documents(X)
-        candidate = Candidate(self.tokenizer_, features, model)
-        training = self._training(y, len(documents), None, device=model.pick_device(self.device))
-        fitted = candidate.fitted(features.index(documents), training)
-        self.model_ = TextModel([str(label) for label in self.classes_], [fitted])
-        self.history_ = fitted.model.notes()["history"]
+        self._fit_on_texts(X, y, sample_weight, features, model, device=model.pick_device(self.device))
+        self.history_ = self.model_.members[0].model.notes()["history"]
         return self
-
-    def predict_log_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self.model_.log_probabilities(X)
 
     def neighbours(self, word: str, count: int = 10) -> list[tuple[str, float]]:
         """The words whose learned embeddings are nearest to this one's, with their cosines."""

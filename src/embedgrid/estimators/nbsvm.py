@@ -7,14 +7,11 @@ from scipy.sparse import csr_array, issparse
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from embedgrid.estimators.base import Classifier
+from embedgrid.estimators.base import Classifier, weighted_rows
 from embedgrid.features.ngrams import Ngrams
-from embedgrid.models.base import log_probabilities
-from embedgrid.models.candidate import Candidate
-from embedgrid.models.metrics import METRICS
 from embedgrid.models.nbsvm import NbSvm
-from embedgrid.models.text_model import TextModel
 from embedgrid.runtime.settings import require_choice
+from embedgrid.tasks.one_label import OneLabel, log_softmax
 from embedgrid.text.tokenizer import Tokenizer
 
 
@@ -22,7 +19,7 @@ class NbSvmClassifier(Classifier):
     """An SVM on Naive Bayes-weighted features, for two or more classes, with calibrated probabilities.
 
     It takes texts, which it turns into binary n-grams, or a non-negative matrix, which it uses as it is. If `C` is a
-    sequence, a split of the training rows chooses from it; the same split weights the classes for `metric`.
+    sequence, a split of the training rows chooses from it. `predict` weights the classes for `metric`.
     """
 
     def __init__(
@@ -44,26 +41,26 @@ class NbSvmClassifier(Classifier):
         self.tokenizer = tokenizer
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        require_choice("metric", self.metric, METRICS)
-        model = NbSvm(C=self.C, alpha=self.alpha)
-        if _is_matrix(X):
-            matrix = self._checked(X, reset=True)
-            model.fit(matrix, self._training(y, matrix.shape[0], None, metric=self.metric))
-            self.model_: NbSvm | TextModel = model
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        require_choice("metric", self.metric, OneLabel.metrics)
+        model = NbSvm(C=self.C if isinstance(self.C, list | tuple) else (self.C,), alpha=self.alpha)
+        if not _is_matrix(X):
+            features = Ngrams(ngram_range=self.ngram_range, weighting="binary", min_df=self.min_df)
+            self._fit_on_texts(X, y, sample_weight, features, model, metric=self.metric)
             return self
-        documents = self._training_documents(X)
-        features = Ngrams(ngram_range=self.ngram_range, weighting="binary", min_df=self.min_df)
-        training = self._training(y, len(documents), documents, metric=self.metric)
-        fitted = Candidate(self.tokenizer_, features, model).fitted(features.index(documents), training)
-        self.model_ = TextModel([str(label) for label in self.classes_], [fitted])
+        matrix = self._checked(X, reset=True)
+        training = self._training(y, sample_weight, np.arange(matrix.shape[0]), metric=self.metric)
+        if (rows := weighted_rows(training)) is not None:
+            matrix, training = matrix[rows], training.of_rows(rows)
+        model.fit(matrix, training)
+        self.model_ = model
         return self
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        if isinstance(self.model_, TextModel):
-            return self.model_.log_probabilities(X)
-        return log_probabilities(self.model_.scores(self._checked(X, reset=False)))
+        if isinstance(self.model_, NbSvm):
+            return log_softmax(self.model_.scores(self._checked(X, reset=False)))
+        return super().predict_log_proba(X)
 
     def _checked(self, X: Any, reset: bool) -> csr_array:
         matrix = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float32)

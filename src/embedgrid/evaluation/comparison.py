@@ -7,9 +7,8 @@ from math import comb, sqrt
 import numpy as np
 from scipy.special import stdtrit
 
-from embedgrid.evaluation.influence import Rows
+from embedgrid.evaluation.influence import FoldedRows
 from embedgrid.evaluation.results import Result, ranked
-from embedgrid.models.metrics import METRICS
 from embedgrid.runtime.errors import InputError
 
 FALSE_ALARM_RATE = 0.05
@@ -75,18 +74,18 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     """Rank results that share their rows and folds. A metric's paired intervals all hold together, 95% of the time."""
     results = ranked(results)
     leader = results[0]
-    if len({(result.fields["folds_fingerprint"], result.metric) for result in results}) > 1:
+    if len({(result.folds_fingerprint, result.metric) for result in results}) > 1:
         raise InputError("These results differ in rows, folds or ranking metric. Compare each kind on its own.")
-    labels, folds, groups = (leader.read_validation(name) for name in ("labels", "folds", "groups"))
-    rows = Rows(labels, folds, groups, len(leader.fields["classes"]))
+    shared, scored = leader.validation, leader.validation.folds >= 0
+    rows = FoldedRows(shared.labels[scored], shared.folds[scored], shared.groups[scored], len(leader.task.classes))
     # The data picked the leader, so any pair might have been shown: correct for all pairs, not just the leader's.
     pairs = comb(len(results), 2)
 
     standings = [Standing(rank, result, {}, {}) for rank, result in enumerate(results, start=1)]
-    for metric in METRICS:
-        best = _estimate(leader, metric, rows)
+    for metric in leader.task.metrics:
+        best = _estimate(leader, metric, rows, scored)
         for standing in standings:
-            own = _estimate(standing.result, metric, rows)
+            own = _estimate(standing.result, metric, rows, scored)
             standing.scores[metric] = own.interval(comparisons=1, lowest=0.0)
             standing.differences[metric] = (
                 Interval(0.0, 0.0, 0.0) if standing.rank == 1 else (own - best).interval(pairs, lowest=-1.0)
@@ -94,7 +93,7 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     return standings
 
 
-def _estimate(result: Result, metric: str, rows: Rows) -> _Estimate:
-    fold_scores = np.array(result.fields["fold_scores"][metric])
-    predicts_class = np.bincount(result.predicted, minlength=rows.class_count) > 0
-    return _Estimate(fold_scores, *rows.influence(metric, result.predicted), predicts_class)
+def _estimate(result: Result, metric: str, rows: FoldedRows, scored: np.ndarray) -> _Estimate:
+    predicted = result.validation.predicted[scored]
+    predicts_class = result.task.class_sizes(predicted) > 0
+    return _Estimate(np.array(result.fold_scores[metric]), *rows.influence(metric, predicted), predicts_class)

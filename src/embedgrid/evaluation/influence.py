@@ -7,7 +7,7 @@ against come from all folds together: a fold often holds one row of a rare class
 import numpy as np
 
 
-class Rows:
+class FoldedRows:
     """The labels, folds and groups that every candidate of a study shares."""
 
     def __init__(self, labels: np.ndarray, folds: np.ndarray, groups: np.ndarray, class_count: int) -> None:
@@ -20,9 +20,10 @@ class Rows:
         self._class_sizes = self._count_by_fold(self.labels)
 
     def influence(self, metric: str, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What each group adds to the score or takes from it, and each class's variance that these rows hide.
+        """What each group adds to the score or takes from it, and an extra variance for each class.
 
-        The latter is one row going the other way: no hit, or no miss, in a few rows is not certainty.
+        A few rows that are all right, or all wrong, show no variance, yet prove little. So each class gets the
+        variance that one more row with the opposite outcome would add.
         """
         is_right = predicted == self.labels
         if metric == "macro_f1":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from math import hypot, sqrt
 
 from embedgrid.evaluation.comparison import Standing
 from embedgrid.evaluation.wording import METRIC_NAMES, duration, percent, points
@@ -69,8 +70,29 @@ def recommend(standings: Sequence[Standing]) -> Recommendation:
     return Recommendation(Verdict.WINNER, winner, f"{opening}, and {on_cost}.")
 
 
+def caution_about_test_score(winner: Standing) -> str | None:
+    """A sentence, if the winner's test score lies outside its CV interval."""
+    result, interval = winner.result, winner.score
+    if interval.low <= result.test_score <= interval.high:
+        return None
+    side = "below" if result.test_score < interval.low else "above"
+    sentence = (
+        f"Its test score, {percent(result.test_score)}, is {side} its CV interval "
+        f"({points(interval.low)} to {points(interval.high)})."
+    )
+    if not result.test_rows:
+        return sentence
+    test_margin = 2 * sqrt(interval.value * (1 - interval.value) / result.test_rows)
+    if abs(result.test_score - interval.value) <= hypot(test_margin, (interval.high - interval.low) / 2):
+        return f"{sentence} With {result.test_rows:,} test rows, chance alone can do that."
+    return (
+        f"{sentence} That is more than chance would do: the test rows differ from the training rows, "
+        "so trust the score of those that are more like the texts to come."
+    )
+
+
 def _cost(standing: Standing) -> float:
-    return standing.result.fields["fit_seconds"]
+    return standing.result.costs.fit_seconds
 
 
 def _is_beaten(guesser: Standing) -> bool:

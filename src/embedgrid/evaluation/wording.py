@@ -1,6 +1,11 @@
 """Figures as a reader sees them, the same in the terminal, the charts and the page."""
 
-METRIC_NAMES = {"macro_f1": "macro-F1", "accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
+METRIC_NAMES = {
+    "macro_f1": "macro-F1",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "micro_f1": "micro-F1",
+}
 
 
 def points(share: float) -> str:

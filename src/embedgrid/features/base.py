@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from embedgrid.runtime.stored import Stored
 from embedgrid.runtime.threads import map_in_threads
+from embedgrid.storage.components import Stored
 from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.documents import Documents
 
@@ -27,11 +27,17 @@ class Features(Stored):
     """
 
     signed: ClassVar[bool] = False
-    library: ClassVar[str | None] = None
+    is_numeric: ClassVar[bool] = True
+    libraries: ClassVar[tuple[str, ...]] = ()  # Those that it computes with, beyond NumPy, SciPy and Polars.
+    uses_device: ClassVar[bool] = False
+    has_own_threads: ClassVar[bool] = False
 
     # These belong to one run, so they are not fields and are not saved.
     device = "cpu"
     seconds_saved = 0.0  # By a cache, in the last `index`; they still count as the cost of fitting.
+
+    def check_device(self) -> None:
+        """Raise InputError if `device` cannot be had."""
 
     def local_files(self) -> list[Path]:
         """The user's files that these features read."""
@@ -49,6 +55,10 @@ class Features(Stored):
 
     def transform(self, encoded: Any, rows: Rows = None) -> Matrix:
         return encoded if rows is None else encoded[rows]
+
+    def compacted(self) -> Self:
+        """The fitted features, without the words of the training texts that they do not use."""
+        return self
 
 
 def map_blocks(work: Callable[[csr_array], Result], counts: csr_array, rows: Rows, size: int) -> Iterator[Result]:

@@ -1,7 +1,9 @@
 """Document vectors: a weighted average of each text's word vectors."""
 
+from copy import copy
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from itertools import compress
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,9 +12,10 @@ from embedgrid.features.base import Features, Rows, map_blocks
 from embedgrid.features.frequencies import row_count
 from embedgrid.features.weightings import Mean
 from embedgrid.features.word_table import WordTable
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 from embedgrid.text.blocks import stack_dense
-from embedgrid.text.documents import Documents
+from embedgrid.text.documents import Documents, count_words
+from embedgrid.text.unspaced import joined_words
 from embedgrid.text.vocabulary import Vocabulary
 from embedgrid.vectors.table import WordVectors
 
@@ -34,6 +37,7 @@ class PooledVectors(Features):
 
     vectors: WordTable | WordVectors
     weighting: Mean
+    join_characters: bool = True  # Into the table's words, in scripts that are tokenised by character.
     vocabulary_: Vocabulary = learned()
     weights_: np.ndarray = learned()
     directions_: np.ndarray = learned()
@@ -45,9 +49,10 @@ class PooledVectors(Features):
         return encoded._replace(pooled=self._pooled(encoded, None, np.ones(len(encoded.words), np.float32)))
 
     def encode(self, documents: Documents) -> CountsAndVectors:
-        words = documents.tokens.words
-        table, table_rows = self.vectors.locate(words)
-        return CountsAndVectors(documents.counts, words, table, table_rows.astype(np.int32))
+        tokens = joined_words(documents.tokens, self.vectors.holds) if self.join_characters else documents.tokens
+        counts = documents.counts if tokens is documents.tokens else count_words(tokens)
+        table, table_rows = self.vectors.locate(tokens.words)
+        return CountsAndVectors(counts, tokens.words, table, table_rows.astype(np.int32))
 
     def fit_transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
         self.vocabulary_ = Vocabulary(encoded.words)
@@ -59,6 +64,15 @@ class PooledVectors(Features):
     def transform(self, encoded: CountsAndVectors, rows: Rows = None) -> np.ndarray:
         weights = self.weights_[self.vocabulary_.ids(encoded.words)]
         return self._without_common_directions(self._pooled(encoded, rows, weights))
+
+    def compacted(self) -> Self:
+        # A word needs no entry if it has no vector, or if it weighs as much as one that training never saw.
+        has_vector = self.vectors.locate(self.vocabulary_.words)[1] >= 0
+        is_kept = has_vector & (self.weights_[:-1] != self.weights_[-1])
+        compact = copy(self)
+        compact.vocabulary_ = Vocabulary(list(compress(self.vocabulary_.words, is_kept.tolist())))
+        compact.weights_ = self.weights_[np.append(is_kept, True)]
+        return compact
 
     def _pooled(self, encoded: CountsAndVectors, rows: Rows, weights: np.ndarray) -> np.ndarray:
         if encoded.pooled is not None:

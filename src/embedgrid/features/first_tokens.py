@@ -9,7 +9,7 @@ from embedgrid.features.base import Features, Rows
 from embedgrid.features.frequencies import term_frequencies
 from embedgrid.features.word_table import WordTable
 from embedgrid.runtime.settings import require_count
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 from embedgrid.text.blocks import reciprocal, sparse_rows
 from embedgrid.text.counting import count_columns
 from embedgrid.text.documents import Documents

@@ -1,6 +1,8 @@
 """Counts and TF-IDF of word or character n-grams."""
 
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +11,7 @@ from embedgrid.features.base import Features, Rows, map_blocks
 from embedgrid.features.frequencies import document_frequencies, inverse_document_frequencies, row_count
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_choice, require_count
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 from embedgrid.text.blocks import reciprocal, row_sums, sparse_rows, stack_rows
 from embedgrid.text.documents import Documents
 from embedgrid.text.ngrams import NgramIndex, characters
@@ -74,6 +76,12 @@ class Ngrams(Features):
 
     def transform(self, encoded: csr_array, rows: Rows = None) -> csr_array:
         return stack_rows(map_blocks(self._weighted, encoded, rows, _BLOCK_ENTRIES))
+
+    def compacted(self) -> Self:
+        compact = copy(self)
+        compact.index_, columns = self.index_.restricted(self.positions_ >= 0)
+        compact.positions_ = self.positions_[columns]
+        return compact
 
     def names(self) -> list[str]:
         kept = np.flatnonzero(self.positions_ >= 0)

@@ -18,7 +18,7 @@ from embedgrid.runtime.devices import torch_device
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import build_once, read_json, user_cache, write_json
 from embedgrid.runtime.progress import progress
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 from embedgrid.text.documents import Documents
 
 # Weights, settings and vocabularies. Never code or pickles.
@@ -107,7 +107,11 @@ class LibraryEncoder(Features):
 @dataclass(eq=False)
 class Transformer(LibraryEncoder):
     package = "sentence_transformers"
-    library = "torch"
+    libraries = ("torch", "sentence-transformers", "transformers")
+    uses_device = has_own_threads = True
+
+    def check_device(self) -> None:
+        torch_device(self.device)
 
     def open(self, source: str) -> Any:
         from sentence_transformers import SentenceTransformer
@@ -131,6 +135,7 @@ class Transformer(LibraryEncoder):
 @dataclass(eq=False)
 class StaticEncoder(LibraryEncoder):
     package = "model2vec"
+    libraries = ("model2vec",)
 
     def open(self, source: str) -> Any:
         from model2vec import StaticModel

@@ -13,8 +13,8 @@ from embedgrid.features.frequencies import (
     term_frequencies,
 )
 from embedgrid.runtime.settings import require_choice, require_count, require_positive
-from embedgrid.runtime.stored import Stored
 from embedgrid.runtime.threads import map_in_threads, one_blas_thread
+from embedgrid.storage.components import Stored
 from embedgrid.text.blocks import reciprocal, row_sums, sparse_rows
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from embedgrid.runtime.stored import Stored
+from embedgrid.storage.components import Stored
 from embedgrid.vectors.subwords import Subwords
 from embedgrid.vectors.table import WordVectors
 
@@ -20,6 +20,9 @@ class WordTable(Stored):
     @classmethod
     def of(cls, vectors: WordVectors) -> Self:
         return cls(vectors.words, vectors.matrix, vars(vectors.subwords) if vectors.subwords else None)
+
+    def holds(self, words: list[str]) -> np.ndarray:
+        return self.vectors.holds(words)
 
     def lookup(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         return self.vectors.lookup(words)

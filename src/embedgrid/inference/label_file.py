@@ -22,7 +22,8 @@ _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 class Classifier(Protocol):
-    text_column: str | None
+    @property
+    def text_column(self) -> str | None: ...
 
     def answers(self, texts: Any) -> dict[str, list[Any]]: ...
 

@@ -1,5 +1,6 @@
-"""A candidate: a tokenizer, features and a model."""
+"""A candidate: features for each column, a model, and the calibration of its scores."""
 
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -7,29 +8,66 @@ from typing import Any, Self
 import numpy as np
 
 from embedgrid.features.base import Features, Rows
-from embedgrid.models.base import Model, Training, log_probabilities
+from embedgrid.features.columns import ColumnFeatures, joined
+from embedgrid.models.base import Model, Training
 from embedgrid.runtime.errors import InputError
-from embedgrid.runtime.stored import Stored
+from embedgrid.storage.components import Stored
+from embedgrid.tasks.calibration import Calibration
+from embedgrid.tasks.task import Task
+from embedgrid.text.inputs import Inputs
 from embedgrid.text.tokenizer import Tokenizer
 
 
 @dataclass(eq=False)
 class Candidate(Stored):
-    tokenizer: Tokenizer
-    features: Features
+    columns: list[ColumnFeatures]
     model: Model
+    calibration: Calibration | None = None
 
-    def __post_init__(self) -> None:
-        self.model.check(self.features)
-        if {self.features.library, self.model.library} == {"torch", "xgboost"}:
+    @classmethod
+    def on_text(cls, tokenizer: Tokenizer, features: Features, model: Model) -> Self:
+        model.check(features)
+        if {"torch", "xgboost"} <= {*features.libraries, *model.libraries}:
             raise InputError("torch and XGBoost cannot safely share a process; use model=logistic with these features")
+        return cls([ColumnFeatures("text", features, tokenizer)], model)
 
-    def fitted(self, encoded: Any, training: Training, rows: Rows = None) -> Self:
-        """A copy that has learned from these rows of `features.index`'s output, and from no others."""
-        features, model = copy(self.features), copy(self.model)
-        matrix = features.fit_transform(encoded, rows)
-        model.fit(matrix, replace(training if rows is None else training.of_rows(rows), features=features))
-        return replace(self, features=features, model=model)
+    @property
+    def features(self) -> Features:
+        """Those of the first text column."""
+        return self.columns[0].features
 
-    def log_probabilities(self, encoded: Any, rows: Rows = None) -> np.ndarray:
-        return log_probabilities(self.model.scores(self.features.transform(encoded, rows)))
+    def indexed(self, inputs: Inputs) -> tuple[Self, list[Any]]:
+        """A copy that is ready to be fitted on any of these rows, and the rows in the form that it takes."""
+        columns = [replace(column, features=copy(column.features)) for column in self.columns]
+        encoded = [column.features.index(column.read(inputs)) for column in columns]
+        return replace(self, columns=columns), encoded
+
+    def encode(self, inputs: Inputs) -> list[Any]:
+        return [column.features.encode(column.read(inputs)) for column in self.columns]
+
+    def fitted(self, encoded: list[Any], training: Training, rows: Rows = None) -> Self:
+        """A copy that has learned from these rows of `indexed`'s output, and from no others."""
+        return next(self.fitted_trials([self.model], encoded, training, rows))
+
+    def fitted_trials(
+        self, trials: Sequence[Model], encoded: list[Any], training: Training, rows: Rows = None
+    ) -> Iterator[Self]:
+        """As `fitted`, with each of the model's trials in turn. They share their features."""
+        columns = [replace(column, features=copy(column.features)) for column in self.columns]
+        blocks = [column.features.fit_transform(part, rows) for column, part in zip(columns, encoded, strict=True)]
+        training = replace(training if rows is None else training.of_rows(rows), features=columns[0].features)
+        for model in self.model.fit_trials(trials, joined(columns, blocks), training):
+            yield replace(self, columns=columns, model=model)
+
+    def matrix(self, encoded: list[Any], rows: Rows = None) -> Any:
+        blocks = [column.features.transform(part, rows) for column, part in zip(self.columns, encoded, strict=True)]
+        return joined(self.columns, blocks)
+
+    def scores(self, encoded: list[Any], task: Task, rows: Rows = None) -> np.ndarray:
+        scores = self.model.scores(self.matrix(encoded, rows))
+        return task.normalised(self.calibration.apply([scores]) if self.calibration else scores)
+
+    def compacted(self) -> Self:
+        """A copy that holds nothing of the training texts but what it predicts with."""
+        columns = [replace(column, features=column.features.compacted()) for column in self.columns]
+        return replace(self, columns=columns, model=self.model.compacted())

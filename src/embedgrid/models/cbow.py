@@ -8,11 +8,11 @@ import numpy as np
 from embedgrid.features.base import Features, Matrix
 from embedgrid.features.first_tokens import FirstTokens
 from embedgrid.models.base import Model, Training
-from embedgrid.models.linear import Plane
+from embedgrid.models.planes import Plane
 from embedgrid.runtime.devices import torch_device
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_choice, require_count, require_positive
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 
 STARTS = ("random", "frozen", "tuned", "projected", "residual", "projected_residual")
 
@@ -21,7 +21,9 @@ STARTS = ("random", "frozen", "tuned", "projected", "residual", "projected_resid
 class Cbow(Model):
     """Training needs torch; prediction does not. Small data gets more epochs, until they make `min_steps` steps."""
 
-    library = "torch"
+    libraries = ("torch",)
+    uses_device = True
+    takes_many_columns = False
 
     dim: int = 32
     epochs: int = 5

@@ -80,17 +80,20 @@ def train(
     optimiser = torch.optim.AdamW(network.parameters(), lr=learning_rate, fused=True)
     shuffler = np.random.default_rng(training.seed)
     history: dict[str, list[float]] = {"loss": [], "accuracy": []}
+    row_weights = training.row_weights() / training.row_weights().mean()
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # A step is too small to share.
     try:
         for _ in progress(range(epochs), "epochs"):
             order = shuffler.permutation(shares.shape[0])
             labels = torch.from_numpy(training.labels[order]).long().to(training.device)
+            weights = torch.from_numpy(row_weights[order]).to(training.device)
             seen = []
             for start in range(0, len(order), batch_size):
                 scores = network(shares[order[start : start + batch_size]])
                 optimiser.zero_grad()
-                functional.cross_entropy(scores, labels[start : start + batch_size]).backward()
+                losses = functional.cross_entropy(scores, labels[start : start + batch_size], reduction="none")
+                (losses * weights[start : start + batch_size]).mean().backward()
                 optimiser.step()
                 seen.append(scores.detach())
             scores = torch.cat(seen)

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from embedgrid.features.base import Features, Matrix
-from embedgrid.models.base import Training, log_priors
-from embedgrid.models.linear import Linear, Plane
+from embedgrid.models.base import Training
+from embedgrid.models.class_totals import class_totals, feature_totals, has_many_classes, sparse_class_totals
+from embedgrid.models.linear import Linear
+from embedgrid.models.planes import Plane, SparsePlane
 from embedgrid.runtime.errors import InputError
 
 
@@ -17,18 +20,28 @@ class NaiveBayes(Linear):
 
     alpha: float | tuple[float, ...] = (1.0, 0.3, 0.1, 0.03, 0.01)
 
+    @property
+    def keeps_own_calls(self) -> bool:
+        return not self.has_list
+
     def check(self, features: Features) -> None:
+        super().check(features)
         require_unsigned(features)
 
-    def is_tuned(self) -> bool:
-        return len(self.values()) > 1
-
     def path(self, matrix: Matrix, training: Training, values: list[float], final: bool) -> Iterator[Plane]:
+        if has_many_classes(matrix, training):
+            sparse = sparse_class_totals(matrix, training)
+            return (self.sparse_plane(sparse, alpha, training) for alpha in values)
         totals = class_totals(matrix, training)
         return (self.plane(totals, alpha, training) for alpha in values)
 
     def plane(self, totals: np.ndarray, alpha: float, training: Training) -> Plane:
-        return Plane(_centred(log_shares(totals + alpha)), log_priors(training.class_sizes()))
+        return Plane(_centred(log_shares(totals + alpha)), training.task.prior_scores(training))
+
+    def sparse_plane(self, totals: csr_array, alpha: float, training: Training) -> Plane:
+        """The same probabilities as `plane`, with what a count of zero gives taken out of each coefficient."""
+        shared = -np.log(totals.sum(axis=0) + alpha * totals.shape[0] + 1e-9)
+        return SparsePlane.of(totals, np.log1p(totals.data / alpha), training.task.prior_scores(training), shared)
 
 
 @dataclass(eq=False)
@@ -36,15 +49,16 @@ class ComplementNaiveBayes(NaiveBayes):
     def plane(self, totals: np.ndarray, alpha: float, training: Training) -> Plane:
         return Plane(_centred(-log_shares(outside(totals) + alpha)), np.zeros(training.classes))
 
+    def sparse_plane(self, totals: csr_array, alpha: float, training: Training) -> Plane:
+        everywhere, by_class = feature_totals(totals), totals.sum(axis=0, dtype=np.float64)
+        coefficients = np.log((everywhere + alpha) / ((everywhere - totals.data).clip(0) + alpha))
+        shared = np.log(by_class.sum() - by_class + alpha * totals.shape[0] + 1e-9)
+        return SparsePlane.of(totals, coefficients, np.zeros(training.classes), shared - shared.mean())
+
 
 def require_unsigned(features: Features) -> None:
     if features.signed:
         raise InputError("Naive Bayes cannot use signed features such as word vectors; use features=counts or tfidf")
-
-
-def class_totals(matrix: Matrix, training: Training) -> np.ndarray:
-    """Each feature's sum (row) over each class (column)."""
-    return np.asarray(matrix.T @ np.eye(training.classes, dtype=matrix.dtype)[training.labels])
 
 
 def outside(totals: np.ndarray) -> np.ndarray:

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from embedgrid.features.base import Features, Matrix
 from embedgrid.models.base import Training, class_columns
-from embedgrid.models.linear import Linear, Plane
-from embedgrid.models.naive_bayes import class_totals, log_shares, outside, require_unsigned
+from embedgrid.models.class_totals import class_totals, feature_totals, has_many_classes, sparse_class_totals
+from embedgrid.models.linear import Linear
+from embedgrid.models.many_classes import sparse_svm_path
+from embedgrid.models.naive_bayes import log_shares, outside, require_unsigned
+from embedgrid.models.planes import Plane
 from embedgrid.models.squared_hinge import SquaredHinge
 from embedgrid.runtime.settings import require_choice, require_positive
 from embedgrid.text.blocks import reciprocal
@@ -31,6 +35,8 @@ class NbSvm(Linear):
     `proportional` shares the same 2 x `alpha` by the two sides' sizes. For two equal classes, that changes nothing.
     """
 
+    takes_many_labels = True
+
     C: float | tuple[float, ...] = (0.1, 0.4, 1.6, 6.4)
     alpha: float = 1.0
     proportional: bool = True
@@ -41,16 +47,33 @@ class NbSvm(Linear):
         require_choice("proportional", self.proportional, (True, False))
 
     def check(self, features: Features) -> None:
+        super().check(features)
         require_unsigned(features)
 
     def path(self, matrix: Matrix, training: Training, values: list[float], final: bool) -> Iterator[Plane]:
+        if has_many_classes(matrix, training):
+            pattern = sparse_class_totals(matrix, training)
+            return sparse_svm_path(matrix, training, pattern, self._sparse_ratios(pattern), values, final)
         inside, totals = class_columns(training), class_totals(matrix, training)
         sizes = totals.sum(axis=0) + 1
-        share = 2 * sizes / sizes.sum() if self.proportional else 1
-        ratios = log_shares(totals + self.alpha * share) - log_shares(outside(totals) + self.alpha * (2 - share))
+        rest = outside(totals) if training.task.is_exclusive else class_totals(matrix, training, outside=True)
+        share = 2 * sizes / (sizes + rest.sum(axis=0) + 1) if self.proportional else 1
+        ratios = log_shares(totals + self.alpha * share) - log_shares(rest + self.alpha * (2 - share))
         squared_ratios = ratios[:, -inside.shape[1] :] ** 2
-        solver = SquaredHinge(matrix, inside, _inverse_lengths(matrix, squared_ratios), squared_ratios)
+        solver = SquaredHinge(
+            matrix, inside, training.row_weights(), _inverse_lengths(matrix, squared_ratios), squared_ratios
+        )
         return (NormalisedPlane(*solver.solve(cost, final), squared_ratios) for cost in values)
+
+    def _sparse_ratios(self, totals: csr_array) -> np.ndarray:
+        """The log-count ratio of each feature in each class that has it."""
+        sizes = totals.sum(axis=0)[totals.indices] + 1
+        everything, features = totals.data.sum() + totals.shape[1], totals.shape[0]
+        own = self.alpha * (2 * sizes / everything if self.proportional else 1)
+        others = 2 * self.alpha - own
+        inside = (totals.data + own) / (sizes + own * features)
+        beyond = ((feature_totals(totals) - totals.data).clip(0) + others) / (everything - sizes + others * features)
+        return np.log(inside / beyond).astype(np.float32)
 
 
 def _inverse_lengths(matrix: Matrix, squared_ratios: np.ndarray) -> np.ndarray:

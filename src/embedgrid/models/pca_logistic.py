@@ -8,15 +8,17 @@ import numpy as np
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.features.base import Features, Matrix
 from embedgrid.models.base import Model, Training
-from embedgrid.models.linear import Plane
 from embedgrid.models.logistic import by_class
+from embedgrid.models.planes import Plane
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import positive_values, require_count, require_positive
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 
 
 @dataclass(eq=False)
 class PcaLogistic(Model):
+    libraries = ("scikit-learn",)
+
     components: int | tuple[int, ...] = (4, 8, 16, 32, 64, 128)
     search_folds: int = 3
     max_iter: int = 10_000
@@ -49,7 +51,8 @@ class PcaLogistic(Model):
         regression = LogisticRegression(max_iter=self.max_iter, tol=self.tol / len(folds))
         steps = make_pipeline(PCA(svd_solver="covariance_eigh"), regression)
         search = GridSearchCV(steps, {"pca__n_components": sizes}, cv=PredefinedSplit(folds), error_score="raise")
-        pca, regression = search.fit(matrix, training.labels).best_estimator_
+        weights = {} if training.weights is None else {"logisticregression__sample_weight": training.weights}
+        pca, regression = search.fit(matrix, training.labels, **weights).best_estimator_
         coefficients, intercepts = by_class(regression, training)
         coefficients = pca.components_.T @ coefficients
         self.plane_ = Plane(coefficients, intercepts - pca.mean_ @ coefficients)

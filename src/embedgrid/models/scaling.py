@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from embedgrid.features.base import Matrix
-from embedgrid.models.linear import Plane
+from embedgrid.models.planes import Plane
 
 
 def standardised(matrix: Matrix) -> tuple[Matrix, Callable[[np.ndarray, np.ndarray], Plane]]:

@@ -25,12 +25,13 @@ class SquaredHinge:
         self,
         features: Matrix,
         inside: np.ndarray,
+        row_weights: np.ndarray,
         row_scale: np.ndarray | float = 1.0,
         squared_scale: np.ndarray | None = None,
     ) -> None:
         signs = np.where(inside, 1, -1).astype(features.dtype)
         self._features, self._signs, self._row_scale = features, signs, row_scale
-        self._squared_scale = squared_scale
+        self._squared_scale, self._row_weights = squared_scale, row_weights[:, None]
         self._weights, self._scores = np.zeros_like(signs), np.zeros_like(signs)
         self._intercept = signs.mean(axis=0)
 
@@ -42,9 +43,10 @@ class SquaredHinge:
         shift, last_pull, last_size = (np.zeros_like(intercept) for _ in range(3))
         # The intercept moves every row, so its steps shrink with their number.
         pace = 5 / len(signs)
+        costs = cost * self._row_weights
         for _ in range(_MAX_STEPS):
             slack = 1 - signs * (scores + intercept)
-            loss_gradient = -2 * cost * signs * slack.clip(0)
+            loss_gradient = -2 * costs * signs * slack.clip(0)
             gradient, pull = weights + loss_gradient, loss_gradient.sum(axis=0)
             gradient_effect = _centred(self._row_scale * (self._features @ self._coefficients(gradient)))
             size = _dots(gradient, gradient_effect) + pace * pull * pull
@@ -54,7 +56,7 @@ class SquaredHinge:
             direction, effect = momentum * direction - gradient, momentum * effect - gradient_effect
             shift = momentum * shift - pace * pull
             step = _line_search(
-                cost, slack, signs * (effect + shift), _dots(direction, scores), _dots(direction, effect)
+                costs, slack, signs * (effect + shift), _dots(direction, scores), _dots(direction, effect)
             )
             weights += step * direction
             scores += step * effect
@@ -71,12 +73,14 @@ class SquaredHinge:
         return coefficients
 
 
-def _line_search(cost: float, slack: np.ndarray, gain: np.ndarray, slope: np.ndarray, bend: np.ndarray) -> np.ndarray:
+def _line_search(
+    costs: np.ndarray, slack: np.ndarray, gain: np.ndarray, slope: np.ndarray, bend: np.ndarray
+) -> np.ndarray:
     """Newton's method along one direction, where `slope` and `bend` are the penalty's two derivatives."""
-    step = np.zeros_like(slope)
+    step, costly_gain = np.zeros_like(slope), 2 * costs * gain
     for _ in range(3):
-        active = gain * (slack > step * gain)
-        step = _ratio(2 * cost * _dots(active, slack) - slope, bend + 2 * cost * _dots(active, gain))
+        active = costly_gain * (slack > step * gain)
+        step = _ratio(_dots(active, slack) - slope, bend + _dots(active, gain))
     return step
 
 

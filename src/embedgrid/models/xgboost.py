@@ -12,11 +12,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from embedgrid.features.base import Matrix
-from embedgrid.models.base import Model, Training, class_columns, class_scores, log_probabilities
+from embedgrid.models.base import Model, Training, class_columns, class_scores
 from embedgrid.runtime.devices import pick_device
 from embedgrid.runtime.settings import require_count, require_positive
-from embedgrid.runtime.stored import learned
 from embedgrid.runtime.threads import thread_count
+from embedgrid.storage.components import learned
+from embedgrid.tasks.one_label import log_softmax
 
 _OWN_SETTINGS = ("n_estimators", "column_groups", "bin_sample")
 # Narrower groups cost accuracy: a point, for 64 dimensions in ten groups.
@@ -31,7 +32,9 @@ class XGBoost(Model):
     `column_groups` groups of columns gets a booster of its own, and they take turns to lower one loss.
     """
 
-    library = "xgboost"
+    libraries = ("xgboost",)
+    uses_device = True
+    takes_many_labels = True
 
     n_estimators: int = 100
     max_depth: int = 6
@@ -71,8 +74,10 @@ class XGBoost(Model):
 
         targets = class_columns(training).astype(np.float32)
         outputs = targets.shape[1]
-        priors = np.log(training.class_sizes() + 1, dtype=np.float32)
-        self.start_ = np.diff(priors) if outputs == 1 else priors - priors.mean()
+        priors = np.log(training.class_sizes()[-outputs:] + 1, dtype=np.float32)
+        is_softmax = training.task.is_exclusive and outputs > 1
+        weights = training.row_weights()[:, None]
+        self.start_ = priors - (priors.mean() if is_softmax else np.log(((1 - targets) * weights).sum(axis=0) + 1))
         settings = {name: getattr(self, name) for name in _PASSED_ON} | {"num_target": outputs, "base_score": 0}
         # One thread for each fold is faster than sharing them, and gives the same trees on any number of cores.
         settings |= {"device": training.device, "seed": training.seed, "nthread": 1}
@@ -83,8 +88,8 @@ class XGBoost(Model):
         parts = np.zeros((len(groups), *targets.shape), np.float32)
         for step in range(self.n_estimators):
             turn, group = divmod(step, len(groups))
-            gradients, curvatures = _log_loss_derivatives(margins, targets)
-            boosters[group].boost(groups[group], turn, grad=gradients, hess=curvatures)
+            gradients, curvatures = _log_loss_derivatives(margins, targets, is_softmax)
+            boosters[group].boost(groups[group], turn, grad=gradients * weights, hess=curvatures * weights)
             margins -= parts[group]
             parts[group] = boosters[group].predict(groups[group], validate_features=False, strict_shape=True)
             margins += parts[group]
@@ -128,12 +133,12 @@ def _grouped(matrix: Matrix, count: int) -> Iterator[Matrix]:
         yield np.ascontiguousarray(group) if isinstance(group, np.ndarray) else csr_matrix(group)
 
 
-def _log_loss_derivatives(margins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Those of XGBoost's `binary:logistic` for one column, and of `multi:softprob` for more."""
-    if margins.shape[1] == 1:
+def _log_loss_derivatives(margins: np.ndarray, targets: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Those of XGBoost's `multi:softprob`, or else of `binary:logistic` in each column."""
+    if not is_softmax:
         shares = 0.5 + 0.5 * np.tanh(0.5 * margins)
         return shares - targets, shares * (1 - shares)
-    shares = np.exp(log_probabilities(margins))
+    shares = np.exp(log_softmax(margins))
     return shares - targets, 2 * shares * (1 - shares)
 
 

@@ -11,10 +11,11 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from embedgrid.pipeline import layout
+from embedgrid.pipeline.stages.graph import STAGES
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import remove, user_cache
 
-_STAGES = ("fetch", "split", "tokenise", "featurise", "vectors", "train", "explain")
+_STAGES = (*STAGES, "explain")
 _DERIVED = ("vectors", "sentences", "nltk", "mlflow")
 _DOWNLOADS = "downloads"
 _RUNS = layout.CACHE.with_name("running")

@@ -83,7 +83,7 @@ def box_plots(figure: Figure, grids: Sequence[tuple[str, Grid]]) -> None:
     for axes, grid in _grid_panels(figure, grids, width=6.4):
         cells = sorted(grid.cells)
         axes.boxplot(
-            [100 * np.array(grid.cells[cell].fold_scores) for cell in cells],
+            [100 * np.array(grid.cells[cell].fold_scores[grid.best.metric]) for cell in cells],
             whis=(0, 100),
             widths=0.6,
             orientation="horizontal",
@@ -117,7 +117,7 @@ def costs(figure: Figure, section: Section) -> None:
     ]
     panels = figure.subplots(1, len(_COSTS), sharey=True)
     for axes, (field, label, wording) in zip(panels, _COSTS, strict=True):
-        values = [max(standing.result.fields[field], 1e-4) for standing in standings]
+        values = [max(getattr(standing.result.costs, field), 1e-4) for standing in standings]
         for standing, value, score, colour in zip(standings, values, scores, colours, strict=True):
             disc = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white", "linewidth": 0.6}
             axes.text(value, score, f"{standing.rank:^3}", color="white", size=7, ha="center", va="center", bbox=disc)

@@ -1,30 +1,53 @@
-"""The leaderboard for a terminal."""
+"""The leaderboard for a terminal or a notebook."""
 
 import textwrap
 from collections.abc import Sequence
+from html import escape
 
-from embedgrid.evaluation.comparison import Standing, compare
-from embedgrid.evaluation.recommendation import recommend
+from embedgrid.evaluation.comparison import Standing
 from embedgrid.evaluation.results import Result
 from embedgrid.evaluation.wording import METRIC_NAMES, duration, points, signed_points
+from embedgrid.reporting.section import Section
+
+_HEADER = ("#", "candidate", "CV", "95% interval", "vs leader (95%)", "test", "fit")
 
 
 def leaderboard_text(results: Sequence[Result]) -> str:
     """One data set's ranking and recommendation."""
-    standings = compare(results)
-    winner = standings[0].result
-    header = ("#", "candidate", "CV", "95% interval", "vs leader (95%)", "test", "fit")
-    rows = [header, *map(_cells, standings)]
+    return verdict_text(Section(list(results)))
+
+
+def verdict_text(section: Section) -> str:
+    """The ranking, the recommendation, and whatever else a reader must know before using the winner."""
+    rows = [_HEADER, *map(_cells, section.standings)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = [
         "  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(row, "><>>>>>", widths, strict=True))
         for row in rows
     ]
-    title = (
-        f"{winner.fields['dataset']}: {METRIC_NAMES[winner.metric]} in %, ranked by {len(winner.fold_scores)}-fold CV"
+    sentences = [textwrap.fill(each, 100, break_long_words=False, break_on_hyphens=False) for each in section.verdict]
+    return "\n".join([_title(section), *table, "", *sentences])
+
+
+def leaderboard_html(section: Section) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ["left" if name == "candidate" else "right" for name in _HEADER]
+        return "".join(
+            f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>' for cell, side in zip(cells, sides, strict=True)
+        )
+
+    body = "".join(f"<tr>{row(_cells(standing), 'td')}</tr>" for standing in section.standings)
+    sentences = "".join(f"<p>{escape(sentence)}</p>" for sentence in [*section.verdict, *section.findings])
+    return (
+        f"<div><p><b>{escape(_title(section))}</b></p>"
+        f"<table><thead><tr>{row(_HEADER, 'th')}</tr></thead><tbody>{body}</tbody></table>{sentences}</div>"
     )
-    sentence = textwrap.fill(recommend(standings).sentence, 100, break_long_words=False, break_on_hyphens=False)
-    return "\n".join([title, *table, "", sentence])
+
+
+def _title(section: Section) -> str:
+    winner = section.winner
+    folds = len(winner.fold_scores[winner.metric])
+    return f"{winner.dataset}: {METRIC_NAMES[winner.metric]} in %, ranked by {folds}-fold CV"
 
 
 def _cells(standing: Standing) -> tuple[str, ...]:
@@ -36,6 +59,6 @@ def _cells(standing: Standing) -> tuple[str, ...]:
         points(score.value),
         f"{points(score.low)} to {points(score.high)}",
         gap if standing.rank > 1 else "",
-        points(result.fields[f"test_{result.metric}"]),
-        duration(result.fields["fit_seconds"]),
+        points(result.test_score),
+        duration(result.costs.fit_seconds),
     )

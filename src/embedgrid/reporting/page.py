@@ -47,9 +47,9 @@ def _part(section: Section) -> dict[str, Any]:
             for grid in section.grids
         ],
         "coverage": {
-            (fields["embedding"] or fields["features"], fields["tokenizer"]): fields["coverage"]
-            for fields in (standing.result.fields for standing in section.standings)
-            if fields["coverage"]
+            (result.parts.embedding or result.parts.features, result.parts.tokenizer): result.coverage
+            for result in (standing.result for standing in section.standings)
+            if result.coverage
         },
         **_diagnosis(section),
         **_learning(section),
@@ -58,8 +58,9 @@ def _part(section: Section) -> dict[str, Any]:
 
 def _diagnosis(section: Section) -> dict[str, Any]:
     winner = section.winner
-    classes, labels, predicted = winner.fields["classes"], winner.read_validation("labels"), winner.predicted
-    confidence = np.exp(winner.read_validation("scores").max(axis=1).astype(np.float64))
+    task, scored = winner.task, winner.validation.folds >= 0
+    classes, labels, predicted = task.classes, winner.validation.labels[scored], winner.validation.predicted[scored]
+    confidence = task.confidence(task.probabilities(winner.validation.scores[scored]), predicted).astype(np.float64)
     calibration = diagnosis.calibration(confidence, labels == predicted)
     sizes = np.bincount(labels)
     return {
@@ -69,7 +70,7 @@ def _diagnosis(section: Section) -> dict[str, Any]:
         "calibration": calibration,
         "reliability": _svg(charts.reliability, calibration),
         "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
-        "tiny_classes": int((sizes < len(winner.fold_scores)).sum()),
+        "tiny_classes": int((sizes < len(winner.fold_scores[winner.metric])).sum()),
         "majority_share": sizes.max() / len(labels),
     }
 

@@ -14,15 +14,20 @@ from embedgrid.runtime.folders import replacing
 __all__ = ["Section", "write_report"]
 
 
-def write_report(sections: Sequence[Section], folder: Path, reproduce: Sequence[str]) -> None:
-    """Write each file whole or not at all, and touch nothing else in `folder`. `reproduce` lists commands to show."""
+def write_report(
+    sections: Sequence[Section], folder: Path, reproduce: Sequence[str], variants: Sequence[str] = ()
+) -> None:
+    """Write each file whole or not at all, and touch nothing else in `folder`.
+
+    `reproduce` lists commands to show. The `variants` are candidates whose scores go into the metrics for DVC.
+    """
     sections = _told_apart(sections)
     grids = [(f"{section.heading}: {grid.model}", grid) for section in sections for grid in section.grids]
     # All are built before any is written, so that a failure leaves the last report as it was.
     files = {
         "leaderboard.csv": tables.leaderboard_csv(sections),
         "fold_scores.csv": tables.fold_scores_csv(sections),
-        "metrics.json": _encoded(json.dumps(tables.headline_metrics(sections), indent=2) + "\n"),
+        "metrics.json": _encoded(json.dumps(tables.headline_metrics(sections, variants), indent=2) + "\n"),
         "grid_heatmap.png": charts.render(charts.heat_maps, grids, image_format="png"),
         "grid_boxplot.png": charts.render(charts.box_plots, grids, image_format="png"),
         "report.html": _encoded(page_html(sections, reproduce)),

@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.settings import require_keys
+from embedgrid.study.own_models import build_classifier, outside_class
 
 if TYPE_CHECKING:
     from embedgrid.models.candidate import Candidate
@@ -16,9 +18,9 @@ class UnsuitedError(InputError):
 
 def build(group: str, config: dict[str, Any], **parts: Any) -> Any:
     """Like Hydra's `instantiate`, without its import time, and with errors that name the setting."""
-    from embedgrid.study.plan import require_keys
-
     kind = component_class(group, config)
+    if kind.__module__ == "embedgrid.models.scikit_learn":
+        return kind.of(build_classifier(config))
     settings = {key: value for key, value in config.items() if key != "_target_"}
     fields = [field for field in dataclasses.fields(kind) if field.init and field.name not in parts]
     required = [f.name for f in fields if f.default is dataclasses.MISSING and f.default_factory is dataclasses.MISSING]
@@ -32,8 +34,12 @@ def build(group: str, config: dict[str, Any], **parts: Any) -> Any:
 def component_class(group: str, config: dict[str, Any]) -> Any:
     target = str(config.get("_target_"))
     module, _, name = target.rpartition(".")
+    if group == "model" and not module.startswith("embedgrid."):
+        from embedgrid.models.base import Model
+        from embedgrid.models.scikit_learn import ScikitLearn
+
+        return own if issubclass(own := outside_class(target), Model) else ScikitLearn
     try:
-        # Only the package's code is fingerprinted, so an edit to a class elsewhere would be ignored.
         kind = getattr(import_module(module), name) if module.startswith("embedgrid.") else None
     except (ModuleNotFoundError, AttributeError):
         kind = None
@@ -60,7 +66,7 @@ def build_candidate(config: dict[str, Any], vectors: Any) -> "Candidate":
             raise InputError("features=embedding needs both an embedding and a weighting; choose them")
         if any(part is not None and name not in parts for name, part in offered.items()):
             _refuse_unused_vectors(model, offered)
-        return Candidate(tokenizer, features, model)
+        return Candidate.on_text(tokenizer, features, model)
     except InputError as error:
         raise UnsuitedError(str(error)) from None
 

@@ -30,8 +30,8 @@ COSTS = {
     "multilingual_whole": _Cost(5_700, 128, True, 480),
 }
 # `auto` takes the first that fits its time.
-_ENGLISH_OPTIONS = (["minilm", "e5_small"], ["e5_small"], ["minilm"], ["minilm_short"], [])
-_OTHER_OPTIONS = (["multilingual"], [])
+_ENGLISH_OPTIONS: tuple[list[str], ...] = (["minilm", "e5_small"], ["e5_small"], ["minilm"], ["minilm_short"], [])
+_OTHER_OPTIONS: tuple[list[str], ...] = (["multilingual"], [])
 _AUTO_SECONDS = 180
 _LEAST_ENGLISH_SHARE = 0.85
 _BYTES_PER_TOKEN = 4.3

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from embedgrid.runtime.stored import Stored
+from embedgrid.storage.components import Stored
 from embedgrid.text.blocks import offsets_of
 from embedgrid.text.counting import count_columns, map_spans
 from embedgrid.text.key_table import KeyTable
@@ -51,6 +52,22 @@ class NgramIndex(Stored):
             return columns[self.shortest - 1 :]
 
         return count_columns(tokens.offsets, self.width, columns_of)
+
+    def restricted(self, is_wanted: np.ndarray) -> tuple[Self, np.ndarray]:
+        """An index of the wanted columns and the shorter n-grams that they are made of, and its columns in this one."""
+        kept = np.split(is_wanted.copy(), self._first_columns[1:-1])
+        parts = [np.divmod(keys, len(self.vocabulary)) for keys in self.keys]
+        for length in range(len(self.keys), 0, -1):
+            prefixes, last_words = parts[length - 1]
+            kept[length - 1][prefixes[kept[length]]] = True
+            kept[0][last_words[kept[length]]] = True
+        new_ids = [np.cumsum(each) - 1 for each in kept]
+        words = list(compress(self.vocabulary.words, kept[0].tolist()))
+        keys = [
+            prefix_ids[prefixes[is_kept]] * len(words) + new_ids[0][last_words[is_kept]]
+            for (prefixes, last_words), prefix_ids, is_kept in zip(parts, new_ids, kept[1:], strict=False)
+        ]
+        return replace(self, vocabulary=Vocabulary(words), keys=keys), np.flatnonzero(np.concatenate(kept))
 
     def spelled(self, columns: np.ndarray) -> np.ndarray:
         """The word ids of each column's n-gram, a row each, padded on the right with -1."""

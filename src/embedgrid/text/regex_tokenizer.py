@@ -9,27 +9,31 @@ from embedgrid.runtime.settings import require_choice
 from embedgrid.text.tokenizer import PieceTokenizer
 
 # These scripts put no spaces between words, so each character is a token and n-grams recover the words.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = rf"[\w--[{_UNSPACED}]]+|[{_UNSPACED}]\p{{M}}*"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"[\w--[{UNSPACED}]]+|[{UNSPACED}]\p{{M}}*"
 _LINE_BREAK = r"<br ?/?>"
 _MARK = r"[^\w\s]"
 
 
 @dataclass
 class RegexTokenizer(PieceTokenizer):
-    """Runs of letters, digits and combining marks. With `punctuation`, every other sign is a token of its own."""
+    """Runs of letters, digits and combining marks. With `punctuation`, every other sign is a token of its own.
+
+    With `fold_forms`, full-width letters and ligatures are plain letters, and Turkish İ is an i in lower case.
+    """
 
     lowercase: bool = True
     punctuation: bool = False
+    fold_forms: bool = True
 
     def __post_init__(self) -> None:
-        require_choice("lowercase", self.lowercase, (True, False))
-        require_choice("punctuation", self.punctuation, (True, False))
+        for name in ("lowercase", "punctuation", "fold_forms"):
+            require_choice(name, getattr(self, name), (True, False))
 
     def words_of(self, texts: pl.Series) -> pl.Series:
         # On one row, Polars' own test for ASCII costs as much as it saves.
         known_ascii = len(texts) == 1 and texts[0].isascii()
-        expression = _words_expression(self.lowercase, self.punctuation, known_ascii)
+        expression = _words_expression(self.lowercase, self.punctuation, self.fold_forms, known_ascii)
         return texts.to_frame("text").select(expression).to_series()
 
     def before_cutting(self, texts: pl.Series) -> pl.Series:
@@ -37,11 +41,15 @@ class RegexTokenizer(PieceTokenizer):
 
 
 @cache
-def _words_expression(lowercase: bool, punctuation: bool, known_ascii: bool) -> pl.Expr:
+def _words_expression(lowercase: bool, punctuation: bool, fold_forms: bool, known_ascii: bool) -> pl.Expr:
     text = pl.col("text").str.replace_all(_LINE_BREAK, " ")
     if not known_ascii:
         # Normalising is slow, and cannot change ASCII.
         is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
-        text = pl.when(is_ascii).then(text).otherwise(text.str.normalize("NFC"))
+        normalised = text.str.normalize("NFKC" if fold_forms else "NFC")
+        if fold_forms and lowercase:
+            # Lowering İ leaves its dot behind, as a combining mark on the i.
+            normalised = normalised.str.replace_all("İ|i\u0307", "i")
+        text = pl.when(is_ascii).then(text).otherwise(normalised)
     text = text.str.to_lowercase() if lowercase else text
     return text.str.extract_all(f"{_WORD}|{_MARK}" if punctuation else _WORD)

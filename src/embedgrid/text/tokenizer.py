@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from embedgrid.runtime.stored import Stored
 from embedgrid.runtime.threads import map_in_threads
+from embedgrid.storage.components import Stored
 from embedgrid.text.blocks import offsets_of, row_blocks
 from embedgrid.text.tokens import Tokens
 

@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from embedgrid.runtime.stored import Stored
+from embedgrid.storage.components import Stored
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-"""A saved model folder as an MLflow model. MLflow imports this module to load it, so nothing is pickled."""
+"""The files that make a saved model's folder an MLflow model."""
 
 from __future__ import annotations
 
@@ -14,31 +14,25 @@ import yaml
 from embedgrid.runtime.folders import replacing
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
+    from embedgrid.tasks.task import Task
 
 _MLFLOW_FILES = ("MLmodel", "python_env.yaml", "conda.yaml", "requirements.txt")
-_SIGNATURE = {
-    # Without a name, MLflow would pass on a table's first column, whatever it holds.
-    "inputs": [{"type": "string", "name": "text", "required": True}],
-    "outputs": [{"type": "string", "name": "prediction", "required": True}],
-    "params": [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}],
-}
+_OUTPUT_TYPES = {"string": "string", "integer": "long", "boolean": "boolean"}
 
 
-def write_mlflow_files(folder: Path, classes: list[str]) -> None:
+def write_mlflow_files(folder: Path, task: Task) -> None:
     """Write MLflow's documented files by hand: importing MLflow is slow, and its writer needs an empty folder."""
     python = platform.python_version()
     flavor = {
-        "loader_module": __name__,
+        "loader_module": "embedgrid.inference.mlflow_loader",
         "python_version": python,
         "env": {"virtualenv": "python_env.yaml", "conda": "conda.yaml"},
     }
     documents = {
         "MLmodel": {
             "flavors": {"python_function": flavor},
-            "signature": {part: json.dumps(columns) for part, columns in _SIGNATURE.items()},
-            "metadata": {"classes": classes, "embedgrid_version": version("embedgrid")},
+            "signature": {part: json.dumps(columns) for part, columns in _signature(task).items()},
+            "metadata": {"classes": task.typed_classes(), "embedgrid_version": version("embedgrid")},
             "mlflow_version": version("mlflow"),
         },
         "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
@@ -57,34 +51,21 @@ def write_mlflow_files(folder: Path, classes: list[str]) -> None:
 
 def model_files(folder: Path) -> list[Path]:
     """The model's own files. Whatever else a user keeps in the folder must not be uploaded with them."""
-    from embedgrid.models.saving import is_model_file
+    from embedgrid.storage.files import is_model_file
 
     return [path for path in sorted(folder.iterdir()) if path.name in _MLFLOW_FILES or is_model_file(path.name)]
+
+
+def _signature(task: Task) -> dict[str, list[dict[str, Any]]]:
+    return {
+        # Without a name, MLflow would pass on a table's first column, whatever it holds.
+        "inputs": [{"type": "string", "name": "text", "required": True}],
+        "outputs": [{"type": _OUTPUT_TYPES[task.label_type], "name": "prediction", "required": True}],
+        "params": [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}],
+    }
 
 
 def _pinned_dependencies() -> list[str]:
     """Never embedgrid itself: it is on no index, so pip would fetch whatever a stranger publishes under that name."""
     names = [re.split(r"[^\w.-]", line)[0] for line in requires("embedgrid") or [] if ";" not in line]
     return [f"{name}=={version(name).partition('+')[0]}" for name in names]
-
-
-class _Classifier:
-    def __init__(self, folder: str) -> None:
-        from embedgrid import load_model
-
-        self.model = load_model(folder)
-
-    def predict(self, table: pd.DataFrame, params: dict[str, Any] | None = None) -> np.ndarray | pd.DataFrame:
-        """Each text's label or, with the parameter `probabilities`, a table of labels and class probabilities."""
-        import pandas as pd
-
-        texts = table["text"].explode()  # MLflow makes {"text": [...]} one row that holds the list.
-        if not (params or {}).get("probabilities"):
-            return self.model.predict(texts)
-        probabilities = self.model.predict_proba(texts)
-        answer = pd.DataFrame(probabilities, columns=[f"probability_{label}" for label in self.model.classes])
-        answer.insert(0, "prediction", pd.Index(self.model.classes)[probabilities.argmax(axis=1)])
-        return answer
-
-
-_load_pyfunc = _Classifier  # The name that MLflow calls.

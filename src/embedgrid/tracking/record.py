@@ -60,7 +60,7 @@ class Record:
 
 def records_of(results: Sequence[Result], attachments: Attachments | None, models: Models | None) -> list[Record]:
     """One for each fingerprint, by which `attachments` and `models` are keyed."""
-    distinct = {result.fields["fingerprint"]: result for result in results}
+    distinct = {result.fingerprint: result for result in results}
     return [
         _record(result, _uploads((attachments or {}).get(fingerprint, ()), (models or {}).get(fingerprint)))
         for fingerprint, result in distinct.items()
@@ -72,7 +72,9 @@ def score_names(metric: str) -> tuple[str, str, str]:
 
 
 def _record(result: Result, uploads: list[Upload]) -> Record:
-    fields = without_secrets(result.fields)  # Version 0.1 stored URLs whole.
+    from embedgrid.evaluation.result_files import result_json
+
+    fields = without_secrets(result_json(result))  # Version 0.1 stored URLs whole.
     parameters, part_settings = _settings(fields)
     # Compare makes an axis of each parameter that differs. The cells of a grid should differ in their parts alone.
     is_grid_cell = result.name == "+".join(parameters[part] for part in ("embedding", "weighting", "model"))

@@ -51,10 +51,12 @@ class Pretrained:
 
     def build(self, tokens: "Tokens", seed: int) -> "WordVectors":
         """The training words, and the table's most common ones for texts yet to come."""
+        from embedgrid.text.unspaced import joined_words
         from embedgrid.vectors.loading import load_vectors
 
         path = self.local_files()[0] if self.path else self._download()
-        return load_vectors(path, member=self.member).subset(tokens.words, self.common_words)
+        vectors = load_vectors(path, member=self.member)
+        return vectors.subset(joined_words(tokens, vectors.holds).words, self.common_words)
 
     def _download(self) -> Path:
         """A mirror must serve the published file, unless `checksum` names another."""

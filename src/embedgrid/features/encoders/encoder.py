@@ -21,7 +21,7 @@ from embedgrid.features.encoders.windows import Windows
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import digest
 from embedgrid.runtime.settings import require_choice, require_count
-from embedgrid.runtime.stored import learned
+from embedgrid.storage.components import learned
 from embedgrid.text.documents import Documents
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ class SentenceEncoder(Features):
     """The encoder's files travel inside the saved model, which therefore needs no download."""
 
     signed: ClassVar[bool] = True
-    library: ClassVar[str | None] = "onnxruntime"
+    libraries = ("onnxruntime", "tokenizers")
+    uses_device = has_own_threads = True
 
     source: str  # A hub id or a folder.
     revision: str | None = None
@@ -63,6 +64,9 @@ class SentenceEncoder(Features):
         """Fill `files_` from the user's cache, or else from the source. May raise `EncoderUnavailable`."""
         if self.files_ is None:
             self.files_ = encoder_files(self.source, self.revision)
+
+    def check_device(self) -> None:
+        onnx_device(self.device)
 
     def local_files(self) -> list[Path]:
         return [Path(self.source)] if Path(self.source).is_dir() else []

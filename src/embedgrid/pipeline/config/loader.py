@@ -15,16 +15,16 @@ from omegaconf.errors import OmegaConfBaseException
 
 from embedgrid.pipeline import layout
 from embedgrid.runtime.errors import InputError
-from embedgrid.study.plan import Plan, advice, read_yaml, require_keys
-
-GROUPS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
+from embedgrid.runtime.settings import advice, read_yaml, require_keys
+from embedgrid.study.plan import Plan
+from embedgrid.study.templates import GROUPS, TEMPLATE
 
 
 def open_study() -> tuple[Plan, Path]:
     """Read the plan in the working directory, or else the package's, and offer it to Hydra. Also returns conf/."""
     here = layout.is_study(Path())
-    plan = Plan.read(layout.PLAN if here else layout.TEMPLATE / "plans" / "quick.yaml")
-    conf = layout.CONF if here else layout.TEMPLATE / layout.CONF
+    plan = Plan.read(layout.PLAN if here else TEMPLATE / "plans" / "quick.yaml")
+    conf = layout.CONF if here else TEMPLATE / layout.CONF
     main = read_yaml(conf / "config.yaml")
     if misplaced := [key for key in main or () if key in Plan.__dataclass_fields__]:
         raise InputError(f"{conf / 'config.yaml'} sets {misplaced[0]}, which belongs in {layout.PLAN}; move it there")

@@ -1,126 +1,127 @@
-"""`embedgrid compare`: make or update a study of the user's file, and run it."""
+"""`embedgrid compare`: run a study's stages in this one process, and leave it up to date for DVC."""
 
+import io
 import os
-import re
 import subprocess
 import sys
 import sysconfig
-import unicodedata
+from collections.abc import Callable
+from contextlib import chdir, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import yaml
+from filelock import FileLock, Timeout
 
-from embedgrid.corpora.table import Table
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.dvc.repair import discard_torn_files
-from embedgrid.pipeline.dvc.study_folder import create_study
+from embedgrid.pipeline.dvc import workspace
+from embedgrid.pipeline.dvc.repair import discard_torn_files, heal_cache
+from embedgrid.pipeline.dvc.stage_command import noting_earlier_outputs
+from embedgrid.pipeline.stages.graph import Step, steps_for
 from embedgrid.runtime.errors import InputError
-from embedgrid.study.plan import Plan, read_yaml
+from embedgrid.runtime.folders import content_digests, content_of, digest, read_json
+from embedgrid.runtime.progress import announce, one_display
+from embedgrid.tracking.background import BackgroundLogger, background_logging
 
-_CHARACTER_CANDIDATE = "char_ngrams+svm"
-# Character n-grams take four times the time and memory of the next dearest candidate, and add least on much data.
-_MAX_BYTES_FOR_CHARACTERS = 100_000_000
-
-
-def compare(data: Path, settings: dict[str, str], plan: str | None, folder: Path | None) -> int:
-    """`settings` holds the table's settings that the user gave as flags. Returns the exit status."""
-    folder = folder or Path(f"{_dataset_name(data.absolute())}-study")
-    set_up_study(data, settings, plan, folder)
-    print(f"The study is in {folder}. To change it, edit its params.yaml or conf/, and run this again.", flush=True)
-    return _reproduce(folder)
+if TYPE_CHECKING:
+    from embedgrid.pipeline.dvc.study_setup import Request
+    from embedgrid.reporting.section import Section
 
 
-def set_up_study(data: Path, settings: dict[str, str], plan: str | None, folder: Path) -> None:
-    data = Path(os.path.abspath(data))  # noqa: PTH100  (a link must stay a link: its target may change)
-    settings = {"path": str(data), **settings}
-    name = _dataset_name(data)
-    if data.is_dir() and folder.resolve().is_relative_to(data.resolve()):
-        raise InputError(f"the study would lie inside {data} and be read as a class; set --out to a folder outside it")
-    if folder.is_dir() and any(folder.iterdir()):
-        _update(folder, name, settings, plan)
-    else:
-        found = _with_columns(settings)
-        create_study(folder, plan or "fast", lambda study: _adapt(study, name, found))
+def compare(request: "Request", folder: Path | None, verbose: bool) -> None:
+    from embedgrid.pipeline.dvc.publish import summary
+
+    folder = folder or Path(f"{request.dataset}-study")
+    sections = run_study(request, folder, verbose, announce)
+    print(summary(sections, folder))
 
 
-def _dataset_name(data: Path) -> str:
-    stem = unicodedata.normalize("NFKD", data.stem).encode("ascii", "ignore").decode()
-    name = re.sub(r"[^\w-]+", "_", stem).strip("_-") or "data"
-    return name if name[0].isalpha() and yaml.safe_load(name) == name else f"data_{name}"
+def run_study(request: "Request", folder: Path, verbose: bool, show: Callable[[str], None]) -> dict[str, "Section"]:
+    """`show` gets the data check as soon as it is known."""
+    from embedgrid.pipeline.dvc.study_setup import set_up_study
+
+    with noting_earlier_outputs(folder.absolute()):
+        set_up_study(request, folder)
+        with chdir(folder), _only_run(), background_logging(Path()) as logger:
+            return _run_stages(logger, verbose, show)
 
 
-def _with_columns(settings: dict[str, Any]) -> dict[str, Any]:
-    table = Table(**settings).resolved()
-    return settings | {"text": table.text, "label": table.label}
+def _only_run() -> FileLock:
+    layout.CACHE.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(layout.CACHE.with_name("compare.lock").absolute()).acquire(timeout=0)  # type: ignore[return-value]
+    except Timeout:
+        raise InputError("another `compare` is running in this study; wait until it has ended") from None
 
 
-def _adapt(study: Path, name: str, settings: dict[str, Any]) -> None:
-    config = _dataset_file(study, name)
-    config.write_bytes(_dataset_file(study, "table").read_bytes())
-    _set_keys(config, settings)
-    with _editing(study / layout.PLAN) as plan:
-        plan["datasets"][:] = [name]
-        plan["grid"]["datasets"][:] = [name]
-        if Table(**settings).has_text_of(_MAX_BYTES_FOR_CHARACTERS):
-            print(f"The data is large, so the plan leaves out {_CHARACTER_CANDIDATE}.")
-            plan["candidates"].remove(_CHARACTER_CANDIDATE)
-            plan["blend"].remove(_CHARACTER_CANDIDATE)
+def _run_stages(logger: BackgroundLogger, verbose: bool, show: Callable[[str], None]) -> dict[str, "Section"]:
+    from embedgrid.corpora.check import describe
+    from embedgrid.pipeline.dvc.finished_study import data_check, study_results
+    from embedgrid.pipeline.dvc.publish import publish
+    from embedgrid.pipeline.stages.configure import configure
+
+    discard_torn_files(Path())
+    heal_cache()
+    configure()
+    datasets = workspace.read_spec("report")["rows"]
+    steps = [step for dataset in datasets for step in steps_for(Step("refit", dataset), workspace.spec_of)]
+    with one_display(len(steps) + 2) as begin:
+        for step in steps:
+            begin(str(step))
+            if not workspace.is_up_to_date(step):
+                with nullcontext() if verbose and step.stage != "fetch" else redirect_stdout(io.StringIO()):
+                    print(f"Running {step.stage} {step.dataset} {step.name}".strip())
+                    _run(step, steps)
+            if step.stage == "fetch":
+                show(describe(read_json(workspace.folder_of(step) / "check.json")))
+                for kind in ("notes", "cautions"):
+                    for sentence in workspace.read_spec("report")[kind]:
+                        show(sentence)
+            elif step.stage == "encode":
+                for finding in data_check(step.dataset)["findings"]:
+                    if finding["name"] == "cut_texts":
+                        show(f"  ! {finding['message']}")
+        logger.send([result for results in study_results().values() for result in results])
+        begin("report")
+        _update_report(steps)
+        begin("saving")
+        sections = publish(logger.send)
+        _record_in_dvc(verbose)
+        logger.wait()
+    return sections
 
 
-def _update(study: Path, name: str, settings: dict[str, Any], plan: str | None) -> None:
-    """Change only what this command's flags ask for."""
-    config = _dataset_file(study, name)
-    stored = read_yaml(config) if layout.is_study(study) and config.is_file() else {}
-    known = Path(_unescaped(stored["path"])) if stored.get("path") else None
-    # A file that has moved is still the study's file; another one of the same name is not.
-    is_same = known and (not known.exists() or not Path(settings["path"]).exists() or known.samefile(settings["path"]))
-    if not is_same or name not in Plan.read(study / layout.PLAN).datasets:
-        raise InputError(f"{study} is not a study of {settings['path']}; set --out to a new folder")
-    current = {key: _unescaped(value) for key, value in stored.items() if key != "_target_"}
-    _with_columns(current | settings)
-    if plan:
-        _add_grid(study, plan)
-    _set_keys(config, {key: value for key, value in settings.items() if value != current.get(key)})
+def _run(step: Step, steps: list[Step]) -> None:
+    """torch and XGBoost are reported to crash together on macOS, so with both, torch gets a process of its own."""
+
+    def uses(library: str, each: Step) -> bool:
+        return each.stage == "train" and library in workspace.spec_of(each)["libraries"]
+
+    if not (uses("torch", step) and any(uses("xgboost", other) for other in steps)):
+        workspace.run_step(step)
+        return
+    command = [sys.executable, "-P", "-m", "embedgrid", "stage", step.stage, step.dataset, step.name]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise InputError(f"{step} failed: {done.stderr.strip().rpartition(chr(10))[2].removeprefix('embedgrid: ')}")
 
 
-def _add_grid(study: Path, plan: str) -> None:
-    wanted = Plan.read(layout.TEMPLATE / "plans" / f"{plan}.yaml").grid["embeddings"]
-    if not set(wanted) <= set(Plan.read(study / layout.PLAN).grid["embeddings"]):
-        with _editing(study / layout.PLAN) as current:
-            current["grid"]["embeddings"].extend([name for name in wanted if name not in current["grid"]["embeddings"]])
+def _update_report(steps: list[Step]) -> None:
+    from embedgrid.pipeline.dvc.finished_study import write_study_report
+
+    def mark() -> str:
+        made_from = [workspace.read_spec("report"), [content_of(workspace.folder_of(step)) for step in steps]]
+        return digest([made_from, content_digests(layout.REPORTS)])
+
+    if not workspace.was_made(mark()):
+        write_study_report()
+        workspace.note_made(mark())
 
 
-def _dataset_file(study: Path, name: str) -> Path:
-    return study / layout.CONF / "dataset" / f"{name}.yaml"
-
-
-def _editing(path: Path) -> Any:
-    """A context that yields a YAML file's content, and writes it back with its comments."""
-    from dvc.utils.serialize import modify_yaml
-
-    return modify_yaml(path)
-
-
-def _set_keys(path: Path, settings: dict[str, Any]) -> None:
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-    if settings:
-        with _editing(path) as config:
-            for key, value in settings.items():
-                # Quoted, so that a column named `no` stays text; escaped, so that Hydra expands no ${...} in it.
-                is_text = isinstance(value, str)
-                config[key] = DoubleQuotedScalarString(re.sub(r"(\\*)\$\{", r"\1\1\\${", value)) if is_text else value
-
-
-def _unescaped(value: Any) -> Any:
-    return re.sub(r"(\\*)\1\\\$\{", r"\1${", value) if isinstance(value, str) else value
-
-
-def _reproduce(study: Path) -> int:
-    discard_torn_files(study)
-    # The stages call `embedgrid` from PATH, and this environment may not be activated.
-    path = os.pathsep.join(
-        [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent.resolve()), os.environ.get("PATH", "")]
-    )
-    return subprocess.run([sys.executable, "-m", "dvc", "repro"], cwd=study, env=os.environ | {"PATH": path}).returncode
+def _record_in_dvc(verbose: bool) -> None:
+    """Put the outputs in DVC's cache and in dvc.lock, as if `dvc repro` had made them."""
+    environment = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])}
+    command = [sys.executable, "-P", "-m", "dvc", "commit", "--force", *(["--verbose"] if verbose else [])]
+    done = subprocess.run(command, env=environment, capture_output=not verbose, text=True, errors="replace")
+    if done.returncode:
+        reason = " ".join((done.stderr or "").split())[:300]
+        raise InputError(f"DVC could not record the study ({reason}); fix that, and run this again")

@@ -53,11 +53,9 @@ def require_whole(*folders: Path) -> None:
 def discard_torn_files(study: Path) -> None:
     """DVC rewrites two files in place, and will not start if one was cut short. So no stage can do this for it."""
     import yaml
-    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
-    from voluptuous import Invalid
 
     readers: dict[str, Callable[[bytes], object]] = {
-        "dvc.lock": lambda content: COMPILED_LOCKFILE_SCHEMA(yaml.safe_load(content)),
+        "dvc.lock": _check_lock_file,
         ".dvc/tmp/rwlock": json.loads,
     }
     for name, read in readers.items():
@@ -65,9 +63,23 @@ def discard_torn_files(study: Path) -> None:
             read((study / name).read_bytes())
         except FileNotFoundError:
             continue
-        except (ValueError, yaml.YAMLError, Invalid):
+        except (ValueError, KeyError, TypeError, AttributeError, yaml.YAMLError):
             (study / name).unlink()
             print(f"Discarded {study / name}, which DVC could not read; no finished work is lost.", file=sys.stderr)
+
+
+def _check_lock_file(content: bytes) -> None:
+    """A cut shows in the last stage: DVC ends each file entry with its size, or a folder's with its number of files."""
+    import yaml
+
+    *_, last = yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["stages"].values()
+    entries = [entry for kind in ("deps", "outs") for entry in last.get(kind, [])]
+    if (
+        not content.endswith(b"\n")
+        or not last["cmd"]
+        or not all(entry["path"] and "size" in entry for entry in entries)
+    ):
+        raise ValueError("it was cut short")
 
 
 def _cache_folder() -> Path:

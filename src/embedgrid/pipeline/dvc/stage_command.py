@@ -1,96 +1,87 @@
-"""`embedgrid stage NAME ...`: the commands in dvc.yaml. Each calls a stage's function with the study's paths."""
+"""`embedgrid stage NAME ...`: the commands in dvc.yaml."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.dvc.repair import discard_torn_files, heal_cache, require_whole
-from embedgrid.pipeline.layout import result_folder, stage_folder
-from embedgrid.pipeline.stages import prepare
-from embedgrid.runtime.folders import read_json, sealed_folder
+from embedgrid.pipeline.dvc.repair import discard_torn_files, heal_cache
+from embedgrid.pipeline.dvc.workspace import is_up_to_date, read_spec, run_step, spec_of
+from embedgrid.pipeline.stages.graph import STAGES, Step
+from embedgrid.runtime.settings import require_choice
+
+# DVC goes on with the dvc.yaml that it read at the start. While this file exists, that one lacks these stages.
+_JUST_UPGRADED = layout.CACHE.with_name("just-upgraded")
+_ADDED_IN_FORMAT_2 = ("encode", "refit")
 
 
-def configure() -> None:
+def run_stage(name: str, arguments: list[str]) -> None:
+    require_choice("the stage", name, [*_WHOLE_STUDY, *STAGES])
+    with noting_earlier_outputs(Path()):
+        if name in _WHOLE_STUDY:
+            _WHOLE_STUDY[name]()
+            return
+        step = Step(name, *arguments)
+        _run_added_stages(*step.inputs(spec_of(step)).values())
+        run_step(step)
+
+
+@contextmanager
+def noting_earlier_outputs(study: Path) -> Iterator[None]:
+    """If the block fails, say that what the study holds is not from this run."""
+    outputs = {"model": study / layout.MODELS, "report": study / layout.REPORTS / "report.html"}
+    before = {name: _last_change(path) for name, path in outputs.items() if path.exists()}
+    try:
+        yield
+    except BaseException:
+        if earlier := [name for name, time in before.items() if _last_change(outputs[name]) == time]:
+            verb = "are" if len(earlier) > 1 else "is"
+            print(
+                f"This run did not finish. The {' and the '.join(earlier)} {verb} from an earlier run.", file=sys.stderr
+            )
+        raise
+
+
+def _last_change(path: Path) -> int:
+    return max((each.stat().st_mtime_ns for each in (*path.glob("*/model.json"), path) if each.exists()), default=0)
+
+
+def _configure() -> None:
+    from embedgrid.pipeline.dvc.upgrade import upgrade_study
     from embedgrid.pipeline.stages.configure import configure
 
     heal_cache()
+    _JUST_UPGRADED.unlink(missing_ok=True)
+    if upgrade_study(Path()):
+        _JUST_UPGRADED.parent.mkdir(exist_ok=True)
+        _JUST_UPGRADED.touch()
     configure()
 
 
-def fetch(dataset: str) -> None:
-    _run(prepare.fetch, f"dataset/{dataset}", stage_folder("corpora", dataset))
+def _report() -> None:
+    from embedgrid.pipeline.dvc.finished_study import write_study_report
+
+    write_study_report()
 
 
-def split(dataset: str) -> None:
-    _run(prepare.split, "cv", stage_folder("folds", dataset), corpus=stage_folder("corpora", dataset))
+def _publish() -> None:
+    from embedgrid.pipeline.dvc.publish import publish, summary
 
-
-def tokenise(dataset: str) -> None:
-    _run(prepare.tokenise, "tokenizer", stage_folder("tokens", dataset), corpus=stage_folder("corpora", dataset))
-
-
-def featurise(dataset: str) -> None:
-    _run(prepare.featurise, "code", stage_folder("features", dataset), tokens=stage_folder("tokens", dataset))
-
-
-def vectors(dataset: str, embedding: str) -> None:
-    out = stage_folder("vectors", dataset) / embedding
-    _run(prepare.vectors, f"embedding/{embedding}", out, tokens=stage_folder("tokens", dataset))
-
-
-def train(dataset: str, name: str) -> None:
-    from embedgrid.pipeline.stages import train as training
-    from embedgrid.study.plan import choices_in
-
-    inputs = {kind: stage_folder(kind, dataset) for kind in ("folds", "tokens", "features")}
-    if embedding := choices_in(name).get("embedding"):
-        inputs["vectors"] = stage_folder("vectors", dataset) / embedding
-    _run(
-        training.train,
-        f"candidate/{name}",
-        result_folder(dataset, name),
-        corpus=stage_folder("corpora", dataset),
-        **inputs,
-    )
-
-
-def blend(dataset: str) -> None:
-    from embedgrid.pipeline.stages import train as training
-
-    members = {name: result_folder(dataset, name) for name in read_json(layout.SPECS / "blend.json")["members"]}
-    inputs = {"corpus": stage_folder("corpora", dataset), "folds": stage_folder("folds", dataset), **members}
-    _run(training.blend, "blend", result_folder(dataset, "blend"), **inputs)
-
-
-def report() -> None:
-    from embedgrid.pipeline.stages import publish as publishing
-    from embedgrid.pipeline.stages import report as summarising
-
-    groups = [(results, stage_folder("corpora", dataset)) for dataset, results in publishing.study_results().items()]
-    for results, corpus in groups:
-        require_whole(corpus, *(result.folder for result in results))
-    summarising.report(groups, layout.REPORTS, ["dvc repro"])
-
-
-def publish() -> None:
-    from embedgrid.pipeline.stages.publish import publish
-
-    publish()
+    _run_added_stages(*(Step("refit", dataset) for dataset in read_spec("report")["rows"]))
+    print(summary(publish(), Path.cwd()), end="\n\n")
     heal_cache()  # Read this run's new objects now, so that the next run need not.
 
 
-def repair() -> None:
-    """Not in dvc.yaml: it is for when DVC will not start."""
-    discard_torn_files(Path())
+def _run_added_stages(*steps: Step) -> None:
+    for step in steps if _JUST_UPGRADED.exists() else ():
+        if step.stage in _ADDED_IN_FORMAT_2 and not is_up_to_date(step):
+            run_step(step)
 
 
-STAGES: dict[str, Callable[..., None]] = {
-    stage.__name__: stage
-    for stage in (configure, fetch, split, tokenise, featurise, vectors, train, blend, report, publish, repair)
+_WHOLE_STUDY: dict[str, Callable[[], None]] = {
+    "configure": _configure,
+    "report": _report,
+    "publish": _publish,
+    "repair": lambda: discard_torn_files(Path()),  # Not in dvc.yaml: it is for when DVC will not start.
 }
-
-
-def _run(stage: Callable[..., None], spec: str, out: Path, /, **inputs: Path) -> None:
-    require_whole(*inputs.values())
-    with sealed_folder(out) as draft:
-        stage(read_json(layout.SPECS / f"{spec}.json"), draft, **inputs)

@@ -9,6 +9,7 @@ from pathlib import Path
 from embedgrid.pipeline import layout
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import replacing
+from embedgrid.study.templates import TEMPLATE
 
 _COPIED = ("conf", "plans", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore", "data/README.md")
 
@@ -18,17 +19,26 @@ def create_study(folder: Path, plan: str, adapt: Callable[[Path], None] | None =
     folder = folder.resolve()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not empty; name a new folder")
-    with replacing(folder.with_name(f".{folder.name}.new")) as draft:
-        for name in _COPIED:
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if (layout.TEMPLATE / name).is_dir() else shutil.copyfile)(
-                layout.TEMPLATE / name, draft / name
-            )
-        shutil.copyfile(draft / "plans" / f"{plan}.yaml", draft / layout.PLAN)
-        if adapt:
-            adapt(draft)
-        _start_history(draft)
-    _move_into_place(folder.with_name(f".{folder.name}.new"), folder)
+    finished = folder.with_name(f".{folder.name}.new")
+    try:
+        with replacing(finished) as draft:
+            _copy_template(draft, plan)
+            if adapt:
+                adapt(draft)
+            _start_history(draft)
+        _move_into_place(finished, folder)
+    except OSError as error:
+        reason = error.strerror or error
+        raise InputError(f"cannot make the study {folder} ({reason}); fix that, or name another place") from None
+
+
+def _copy_template(folder: Path, plan: str) -> None:
+    for path in (path for name in _COPIED for path in (TEMPLATE / name, *(TEMPLATE / name).rglob("*"))):
+        if path.is_file():
+            copy = folder / path.relative_to(TEMPLATE)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    shutil.copyfile(folder / "plans" / f"{plan}.yaml", folder / layout.PLAN)
 
 
 def _move_into_place(finished: Path, folder: Path) -> None:
@@ -43,17 +53,20 @@ def _move_into_place(finished: Path, folder: Path) -> None:
 
 def _start_history(folder: Path) -> None:
     """DVC's experiments need a git commit. Without git, all else works."""
-    if not shutil.which("git"):
-        (folder / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n", encoding="utf-8")
-        return
     # Inside a git hook, these would point git at another repository.
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
 
     def git(*arguments: str, check: bool = True) -> int:
-        return subprocess.run(
-            ["git", *arguments], cwd=folder, env=environment, capture_output=True, check=check
-        ).returncode
+        done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
+        if check and done.returncode:
+            reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise OSError(f"git: {reason or f'status {done.returncode}'}")
+        return done.returncode
 
+    # On a Mac without developer tools, git is a stub that fails.
+    if not shutil.which("git") or git("--version", check=False):
+        (folder / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n", encoding="utf-8")
+        return
     git("init")
     git("add", "--all")
     nameless = git("var", "GIT_AUTHOR_IDENT", check=False)

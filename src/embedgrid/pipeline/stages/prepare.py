@@ -1,65 +1,79 @@
-"""The stages before training. Each is a function from a spec and input folders to an output folder."""
+"""The stages before training. Each imports what it needs, because DVC starts a process for each."""
 
 from pathlib import Path
-from typing import Any
 
+from embedgrid.pipeline.stages.graph import Spec
 from embedgrid.runtime.folders import write_json
+from embedgrid.runtime.secrets import without_secrets
 from embedgrid.study.components import build
 
-Spec = dict[str, Any]
+# What DVC makes `train` wait for: it is the same whichever encoders the folder holds.
+_ENCODED_MARK = "encoded.txt"
 
 
 def fetch(spec: Spec, out: Path) -> None:
     from embedgrid.corpora.check import describe
 
-    source = build("dataset", spec["dataset"])
-    corpus = source.fetch(spec["seed"])
+    corpus = build("dataset", spec["dataset"]).fetch(spec["seed"])
     corpus.save(out)
-    write_json(out / "source.json", {"name": spec["name"], "dataset": spec["dataset"]})
+    write_json(out / "source.json", {"name": spec["name"], "dataset": without_secrets(spec["dataset"])})
     print(describe(corpus.check))
 
 
-def split(spec: Spec, out: Path, corpus: Path) -> None:
+def split(spec: Spec, out: Path, fetch: Path) -> None:
     import numpy as np
-    import polars as pl
 
-    from embedgrid.corpora.splits import assign_folds
+    from embedgrid.corpora.corpus import Corpus
+    from embedgrid.study.dataset import CorpusRows
 
-    train = pl.read_parquet(corpus / "train.parquet", columns=["label", "group"], glob=False)
-    classes = train["label"].unique().sort().to_list()
-    labels = train["label"].cast(pl.Enum(classes)).to_physical().to_numpy().astype(np.int32)
-    groups = train["group"].to_numpy()
-    folds = assign_folds(labels, groups, spec["folds"], spec["seed"], spec["stratified"])
-    for name, values in (("labels", labels), ("groups", groups), ("folds", folds)):
-        np.save(out / f"{name}.npy", values)
-    write_json(out / "classes.json", classes)
+    folds = CorpusRows(Corpus.load(fetch)).assign_folds(spec["folds"], spec["stratified"], spec["seed"])
+    np.save(out / "folds.npy", folds.of_row)
 
 
-def tokenise(spec: Spec, out: Path, corpus: Path) -> None:
+def tokenise(spec: Spec, out: Path, fetch: Path) -> None:
     """Only the training split: test texts meet nothing but the saved model."""
-    build("tokenizer", spec["tokenizer"])(read_column(corpus, "train", "text")).save(out)
+    from embedgrid.corpora.corpus import Corpus
+
+    texts = Corpus.load(fetch).lazy_train.select("text").collect().to_series()
+    build("tokenizer", spec["tokenizer"])(texts).save(out)
 
 
-def featurise(spec: Spec, out: Path, tokens: Path) -> None:
+def featurise(spec: Spec, out: Path, tokenise: Path) -> None:
     from embedgrid.text.documents import count_words, save_counts
     from embedgrid.text.tokens import Tokens
 
-    save_counts(count_words(Tokens.load(tokens)), out)
+    save_counts(count_words(Tokens.load(tokenise)), out)
 
 
-def vectors(spec: Spec, out: Path, tokens: Path) -> None:
+def encode(spec: Spec, out: Path, fetch: Path) -> None:
+    """The sentence vectors of all rows, and the one copy of each encoder that the study's results share."""
+    (out / _ENCODED_MARK).write_text("The texts are encoded.\n", encoding="utf-8")
+    if not spec["encoders"]:
+        return
+    from embedgrid.corpora.corpus import Corpus
+    from embedgrid.storage.files import large_files, pack
+    from embedgrid.study.dataset import CorpusRows
+    from embedgrid.study.encodings import Encodings, cut_text_findings
+
+    encoders = [build("features", each["features"]) for each in spec["encoders"]]
+    for encoder in encoders:
+        encoder.device = spec["device"]
+    encodings = Encodings.of(encoders, CorpusRows(Corpus.load(fetch)))
+    encodings.save(out)
+    for encoder in encoders:
+        for name, content in large_files(pack(encoder)).items():
+            (out / name).write_bytes(content)
+    for finding in cut_text_findings(encodings.cut_texts):
+        print(f"  ! {finding['message']}")
+
+
+def vectors(spec: Spec, out: Path, tokenise: Path) -> None:
     from embedgrid.text.tokens import Tokens
     from embedgrid.vectors.coverage import coverage
 
-    training = Tokens.load(tokens)
+    training = Tokens.load(tokenise)
     table = build("embedding", spec["embedding"]).build(training, spec["seed"])
     table.save(out)
     shares = coverage(table, training)
     write_json(out / "coverage.json", shares)
     print(f"The vectors cover {shares['tokens']:.1%} of the training tokens and {shares['words']:.1%} of the words.")
-
-
-def read_column(corpus: Path, split: str, column: str) -> Any:
-    import polars as pl
-
-    return pl.read_parquet(corpus / f"{split}.parquet", columns=[column], glob=False)[column]

@@ -1,36 +1,46 @@
 """From finished results to a report."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from embedgrid.evaluation.results import Result, ranked
+from embedgrid.evaluation.result_files import load_result
+from embedgrid.evaluation.results import Result
+from embedgrid.pipeline.config.fingerprints import code_digest
 from embedgrid.pipeline.stages.cache import cached
-from embedgrid.pipeline.stages.prepare import Spec, read_column
-from embedgrid.reporting.report import write_report
+from embedgrid.pipeline.stages.graph import Spec
 from embedgrid.reporting.section import Section
 from embedgrid.runtime.folders import read_json, write_json
 
 
+def section_of(results: list[Result], corpus: Path) -> Section:
+    facts = read_json(corpus / "corpus.json")
+    check = read_json(corpus / "check.json")
+    return Section(results, check, {}, facts["is_hold_out"], facts["place_name"])
+
+
 def report(groups: list[tuple[list[Result], Path]], folder: Path, reproduce: list[str]) -> None:
-    """`groups` pairs results that share their rows and folds with the folder of their corpus."""
-    sections = []
-    for results, corpus in groups:
-        winner = ranked(results)[0]
-        explanation = cached(
-            explain, {"fingerprint": winner.fields["fingerprint"]}, corpus=corpus, winner=winner.folder
-        )
-        sections.append(Section(results, read_json(corpus / "check.json"), read_json(explanation / "explanation.json")))
-    write_report(sections, folder, reproduce)
+    """A sweep's report. `groups` pairs results that share their rows and folds with the folder of their corpus."""
+    from embedgrid.reporting.report import write_report
+
+    sections = [(section_of(results, corpus), corpus) for results, corpus in groups]
+    explained = [replace(section, explanation=explanation_of(section.winner, corpus)) for section, corpus in sections]
+    write_report(explained, folder, reproduce)
 
 
-def explain(spec: Spec, out: Path, corpus: Path, winner: Path) -> None:
+def explanation_of(winner: Result, corpus: Path, encodings: Path | None = None) -> dict[str, Any]:
+    assert winner.folder
+    inputs = {"fetch": corpus, "winner": winner.folder} | ({"encode": encodings} if encodings else {})
+    return read_json(cached(explain, {"code": code_digest("refit")}, **inputs) / "explanation.json")
+
+
+def explain(spec: Spec, out: Path, fetch: Path, winner: Path, encode: Path | None = None) -> None:
     from embedgrid.evaluation import explanation
-    from embedgrid.models.base import Training
-    from embedgrid.models.saving import load_model
+    from embedgrid.inference.saving import read_model
+    from embedgrid.pipeline.stages.stored_dataset import open_dataset
 
-    result, model = Result.load(winner), load_model(winner / "model")
-    rows: Any = result.validation
-    seed, metric = result.fields["config"]["seed"], result.fields["metric"]
-    training = Training(rows["labels"], len(model.classes), rows["groups"], seed, metric)
-    texts = read_column(corpus, "train", "text")
-    write_json(out / "explanation.json", explanation.explain(model, texts, training, rows["folds"], rows["scores"]))
+    result = load_result(winner)
+    model = read_model(winner / "model", result.outside_classes, [encode] if encode else [])
+    dataset = open_dataset(fetch, result.validation.folds, encode)
+    found = explanation.explain(model, result, dataset.train, dataset.training(result.config))
+    write_json(out / "explanation.json", found)

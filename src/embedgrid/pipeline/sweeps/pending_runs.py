@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from embedgrid.evaluation.result_files import load_result
 from embedgrid.evaluation.results import Result
 from embedgrid.pipeline import layout
-from embedgrid.pipeline.stages.publish import track
+from embedgrid.pipeline.dvc.publish import track
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import digest, read_json, replacing, write_json
 
@@ -27,8 +28,8 @@ def log_noted() -> None:
     for path in notes:
         with suppress(InputError, OSError, ValueError):  # The job's folder was deleted, or another run took the note.
             folder, *files = map(Path, read_json(path))
-            results.append(Result.load(folder))
-            attachments.setdefault(results[-1].fields["fingerprint"], []).extend(filter(Path.is_file, files))
+            results.append(load_result(folder))
+            attachments.setdefault(results[-1].fingerprint, []).extend(filter(Path.is_file, files))
     if not results or track(results, attachments, {}):
         for path in notes:
             path.unlink(missing_ok=True)

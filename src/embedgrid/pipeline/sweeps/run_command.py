@@ -72,11 +72,11 @@ def _run_one(config: DictConfig) -> None:
         if job.run(name, folder)["reused"]:
             print(f"{name} was finished already; its result comes from the cache.")
 
-    from embedgrid.evaluation.results import Result
+    from embedgrid.evaluation.result_files import load_result
     from embedgrid.pipeline.sweeps import pending_runs
     from embedgrid.reporting.leaderboard import leaderboard_text
 
     pending_runs.note(folder)
     pending_runs.log_noted()
-    print(f"\n{leaderboard_text([Result.load(folder)])}\n")
+    print(f"\n{leaderboard_text([load_result(folder)])}\n")
     print(f"Model:  {folder / 'model'}\nResult: {folder / 'result.json'}")

@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from embedgrid.pipeline import layout
+from embedgrid.study.templates import TEMPLATE
 
 _HELP = """\
 usage: embedgrid run [-m] [KEY=VALUE ...]
@@ -32,7 +33,7 @@ Results go to outputs/, or to multirun/ for a sweep, and to MLflow (`embedgrid u
 
 
 def run_help() -> str:
-    conf = layout.CONF if layout.is_study(Path()) else layout.TEMPLATE / layout.CONF
+    conf = layout.CONF if layout.is_study(Path()) else TEMPLATE / layout.CONF
     lines = []
     for group in sorted(path for path in conf.iterdir() if any(path.glob("*.yaml"))):
         key = "+experiment" if group.name == "experiment" else group.name

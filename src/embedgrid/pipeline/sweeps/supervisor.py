@@ -17,7 +17,6 @@ from embedgrid.pipeline.sweeps.job import Job
 from embedgrid.pipeline.sweeps.job_names import candidate_name, settings_in
 from embedgrid.pipeline.sweeps.job_states import JobState, failure, unshared, work_on_job
 from embedgrid.runtime.errors import InputError
-from embedgrid.study.components import component_class
 
 Batch = Sequence[Sequence[str]]
 
@@ -63,8 +62,7 @@ class Supervisor:
             job.specs()
         except (InputError, OSError) as error:
             return failure(error)
-        libraries = [component_class(group, job.config[group]).library for group in ("model", "features")]
-        return {"library": libraries[0] or libraries[1]}
+        return {"library": job.library()}
 
     def _name(self, jobs: list[Job], batch: Batch, first: int) -> list[str]:
         """By the settings that tell the jobs apart, or else by number."""

@@ -72,19 +72,20 @@ class Sweep:
 
 
 def _report(done: list["JobState"], folder: Path, command: str) -> None:
+    from embedgrid.evaluation.result_files import load_result
     from embedgrid.pipeline.stages.report import report
     from embedgrid.reporting.leaderboard import leaderboard_text
 
     # Only results with the same rows, folds and metric can be ranked together. Repeated settings count once.
     groups: dict[tuple[str, str, str], dict[str, Result]] = defaultdict(dict)
     for state in done:
-        result = Result.load(Path(state.folder))
-        group = groups[state.corpus, result.fields["folds_fingerprint"], result.metric]
-        group.setdefault(result.fields["fingerprint"], result)
+        result = load_result(Path(state.folder))
+        group = groups[state.corpus, result.folds_fingerprint, result.metric]
+        group.setdefault(result.fingerprint, result)
     sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
     report(sections, folder, [command])
     for results, _ in sections:
-        pending_runs.note(ranked(results)[0].folder, folder / "report.html")
+        pending_runs.note(ranked(results)[0].folder or folder, folder / "report.html")
         print(f"\n{leaderboard_text(results)}")
     pending_runs.log_noted()
     print(f"\nReport: {folder / 'report.html'}")
