@@ -12,6 +12,7 @@ _PEERS = Path(__file__).resolve().parent.parent / ".peers"
 _INSTALLS = {
     "fasttext": [["fasttext-wheel==0.9.2", "numpy<2"]],
     "model2vec": [["model2vec"]],
+    "setfit": [["setfit", "transformers<5", "torch==2.13.0"]],
     "fse": [
         ["pip<23", "setuptools<58", "wheel", "numpy<2", "scipy<1.13", "gensim==4.3.3", "requests"],
         ["--no-build-isolation", "fse==1.0.0"],
@@ -20,6 +21,7 @@ _INSTALLS = {
 _CHECKS = {
     "fasttext": "import fasttext",
     "model2vec": "import model2vec",
+    "setfit": "import setfit",
     "fse": "from fse.models.average import FAST_VERSION; assert FAST_VERSION == 1, 'its C code was not built'",
 }
 
@@ -42,8 +44,11 @@ def build(peer: str, base: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.peers", description=__doc__)
     parser.add_argument("--python310", metavar="PATH", default="python3.10", help="for fse and fastText")
-    old = shutil.which(parser.parse_args().python310)
-    for peer, base in {"fasttext": old or sys.executable, "model2vec": sys.executable, "fse": old}.items():
+    parser.add_argument("--only", metavar="PEER", nargs="+", choices=list(_INSTALLS), help=", ".join(_INSTALLS))
+    options = parser.parse_args()
+    old = shutil.which(options.python310)
+    for peer in options.only or _INSTALLS:
+        base = {"fasttext": old or sys.executable, "fse": old}.get(peer, sys.executable)
         if not interpreter(peer) and base:
             try:
                 build(peer, base)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import jobs
+from benchmarks import encoder_jobs, jobs
 from benchmarks.grid import grid
 from benchmarks.inputs import add_data_options
 from benchmarks.markdown import machine, print_header
@@ -13,7 +13,19 @@ from benchmarks.race import COLUMNS, SECONDS_FOR_REPEATS, USUAL_REPEATS, Race
 from benchmarks.sides.grid_cells import EMBEDDINGS, FOLDS
 
 # The grid comes last, because it prints a table of its own after its rows.
-_JOBS = (jobs.vectors, jobs.tfidf_vectors, jobs.ngrams, jobs.nltk, jobs.read, jobs.model, jobs.cbow, jobs.predict, grid)
+_JOBS = (
+    jobs.vectors,
+    jobs.tfidf_vectors,
+    jobs.ngrams,
+    jobs.nltk,
+    jobs.read,
+    jobs.model,
+    jobs.cbow,
+    jobs.predict,
+    encoder_jobs.encoding,
+    encoder_jobs.setfit,
+    grid,
+)
 
 _METHOD = """\
 Times are medians of n runs, each in a new process with all the cores, and leave out imports and reading the texts.
@@ -44,6 +56,10 @@ def _parser() -> argparse.ArgumentParser:
     folds = "folds of each cell that the grid's slow sides run (default: 1)"
     parser.add_argument("--folds", metavar="N", type=int, choices=range(1, FOLDS + 1), default=1, help=folds)
     add_data_options(parser)
+    sets = "for the setfit job: folders that each hold train.parquet and test.parquet, with a text and a label column"
+    parser.add_argument("--small", metavar="PATH", nargs="+", type=os.path.abspath, default=[], help=sets)
+    steps = "time only N of SetFit's training steps and scale; its accuracy is then unknown (default: a whole fit)"
+    parser.add_argument("--setfit-steps", metavar="N", type=int, help=steps)
     for name in EMBEDDINGS:
         kind = "binary" if name == "word2vec" else "text"
         parser.add_argument(f"--{name}", metavar="PATH", type=os.path.abspath, help=f"a {kind} vector file")

@@ -1,6 +1,6 @@
 """Kernel ridge regression's similarity of two texts, and the function that it fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -25,22 +25,29 @@ class Kernel(Stored):
     landmarks: np.ndarray  # The points that new rows are compared with, in half precision.
 
     @classmethod
-    def fit(cls, matrix: np.ndarray, targets: np.ndarray, weights: np.ndarray, landmark_rows: np.ndarray) -> Self:
+    def fit(cls, matrix: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Self:
+        """A kernel with no landmarks yet."""
         centre = weights @ matrix / weights.sum()
         rows = _unit_rows(matrix - centre)
         directions = _unit_rows((targets * weights[:, None]).T @ rows).T
         usual_length = weights @ np.linalg.norm(rows @ directions, axis=1) / weights.sum()
         directions = np.ascontiguousarray(directions * (_CLASS_WEIGHT / max(usual_length, 1e-6)))
-        return cls(centre, directions, _points(rows[landmark_rows], directions).astype(np.float16))
+        return cls(centre, directions, np.empty(0, np.float16))
+
+    def with_landmarks(self, matrix: np.ndarray) -> Self:
+        return replace(self, landmarks=self._points(matrix).astype(np.float16))
 
     def to_landmarks(self, matrix: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
         """The rows' similarities to `landmarks`, which are this kernel's own in the precision to compute in."""
-        rows = _unit_rows(matrix.astype(landmarks.dtype) - self.centre)
-        return similarities(_points(rows, self.class_directions), landmarks)
+        return similarities(self._points(matrix.astype(landmarks.dtype, copy=False)), landmarks)
 
     def weighted_sums(self, matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
         blocks = np.split(matrix, range(BLOCK_ROWS, len(matrix), BLOCK_ROWS))
         return np.vstack([self.to_landmarks(block, self._double_landmarks) @ coefficients for block in blocks])
+
+    def _points(self, matrix: np.ndarray) -> np.ndarray:
+        rows = _unit_rows(matrix - self.centre)
+        return _unit_rows(np.hstack([rows, rows @ self.class_directions]))
 
     @cached_property
     def _double_landmarks(self) -> np.ndarray:
@@ -53,10 +60,6 @@ def similarities(points: np.ndarray, others: np.ndarray) -> np.ndarray:
     result -= 1
     result *= _SHARPNESS
     return np.exp(result, out=result)
-
-
-def _points(rows: np.ndarray, class_directions: np.ndarray) -> np.ndarray:
-    return _unit_rows(np.hstack([rows, rows @ class_directions]))
 
 
 def _unit_rows(matrix: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The linear algebra of kernel ridge regression.
 
-Each function does the work that all penalties share, and returns a function from a penalty to the coefficients: a row
+Each solver does the work that all penalties share, and returns a function from a penalty to the coefficients: a row
 for each landmark and a column for each target.
 """
 
@@ -14,6 +14,7 @@ from embedgrid.models.kernel import BLOCK_ROWS, Kernel, similarities
 Solver = Callable[[float], np.ndarray]
 
 _JITTER = 0.01  # Keeps the landmarks' similarities invertible in single precision when some are alike.
+_ROUGH_ALPHA = 0.3
 
 
 def exact_solver(kernel: Kernel, targets: np.ndarray, weights: np.ndarray) -> Solver:
@@ -43,6 +44,20 @@ def low_rank_solver(kernel: Kernel, matrix: np.ndarray, targets: np.ndarray, wei
         return solve_triangular(factor, solution, lower=True, trans="T", check_finite=False)
 
     return coefficients
+
+
+def hard_rows(
+    kernel: Kernel, matrix: np.ndarray, targets: np.ndarray, weights: np.ndarray, count: int, seed: int
+) -> np.ndarray:
+    """A sample of the rows by their squared error in a rough fit.
+
+    Rows near a boundary or in a small class make better landmarks than the many easy ones.
+    """
+    random = np.random.default_rng(seed)
+    rough = kernel.with_landmarks(random.choice(matrix, count // 3 + 1, replace=False))
+    predicted = rough.weighted_sums(matrix, low_rank_solver(rough, matrix, targets, weights)(_ROUGH_ALPHA))
+    errors = weights * np.square(targets - predicted).sum(axis=1) + 1e-9
+    return random.choice(matrix, count, replace=False, p=errors / errors.sum())
 
 
 def _solve(gram: np.ndarray, right_side: np.ndarray, alpha: float) -> np.ndarray:

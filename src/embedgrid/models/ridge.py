@@ -50,15 +50,17 @@ class Ridge(Model):
         vars(self).update(vars(next(self.fit_trials([self], matrix, training))))
 
     def fit_trials(self, trials: Sequence[Self], matrix: Matrix, training: Training) -> Iterator[Self]:
-        from embedgrid.models.kernel_solvers import exact_solver, low_rank_solver
+        from embedgrid.models.kernel_solvers import exact_solver, hard_rows, low_rank_solver
 
         rows, targets, weights = self._examples(np.asarray(matrix, np.float32), training)
-        landmarks = _landmark_rows(targets, self.max_landmarks, training.seed)
-        kernel, intercepts = Kernel.fit(rows, targets, weights, landmarks), weights @ targets / weights.sum()
-        if len(landmarks) == len(rows):
-            solve = exact_solver(kernel, targets - intercepts, weights)
+        kernel, intercepts = Kernel.fit(rows, targets, weights), weights @ targets / weights.sum()
+        targets = targets - intercepts
+        if len(rows) <= self.max_landmarks:
+            kernel = kernel.with_landmarks(rows)
+            solve = exact_solver(kernel, targets, weights)
         else:
-            solve = low_rank_solver(kernel, rows, targets - intercepts, weights)
+            kernel = kernel.with_landmarks(hard_rows(kernel, rows, targets, weights, self.max_landmarks, training.seed))
+            solve = low_rank_solver(kernel, rows, targets, weights)
         for trial in map(copy, trials):
             trial.kernel_, trial.intercepts_ = kernel, intercepts
             trial.coefficients_ = np.ascontiguousarray(solve(trial._alpha()))
@@ -97,12 +99,3 @@ def _as_words(name: str) -> str:
     """`lost_card` and `lostCard` as words; nothing for a name such as `3` or `B`, which means nothing by itself."""
     words = re.sub(r"[_.]|(?<=[a-z])(?=[A-Z])", " ", name).strip()
     return words if sum(map(str.isalpha, words)) > 1 else ""
-
-
-def _landmark_rows(targets: np.ndarray, most: int, seed: int) -> np.ndarray:
-    """A random sample in which the rows of small classes are likelier, so that no class is left without any."""
-    if len(targets) <= most:
-        return np.arange(len(targets))
-    classes = np.column_stack([targets, ~targets.any(axis=1)])
-    chances = (classes / classes.sum(axis=0).clip(1)).max(axis=1).astype(np.float64)
-    return np.sort(np.random.default_rng(seed).choice(len(targets), most, replace=False, p=chances / chances.sum()))
