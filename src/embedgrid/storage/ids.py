@@ -15,6 +15,7 @@ CLASS_BY_ID = {
     "column_features.v1": "features.columns.ColumnFeatures",
     "complement_naive_bayes.v1": "models.naive_bayes.ComplementNaiveBayes",
     "first_tokens.v1": "features.first_tokens.FirstTokens",
+    "kernel.v1": "models.kernel.Kernel",
     "logistic.v1": "models.logistic.Logistic",
     "majority.v1": "models.majority.Majority",
     "mean.v1": "features.weightings.Mean",
