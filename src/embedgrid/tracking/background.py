@@ -15,7 +15,7 @@ from embedgrid.runtime.processes import child_process
 from embedgrid.tracking.receipt import Receipt
 from embedgrid.tracking.record import Attachments, Models, records_of
 from embedgrid.tracking.runs import log_records, log_results
-from embedgrid.tracking.store import SqliteStore, empty_store, find_store, open_client
+from embedgrid.tracking.store import RemoteStore, SqliteStore, configure_mlflow, empty_store, find_store, open_client
 
 if TYPE_CHECKING:
     from embedgrid.evaluation.results import Result
@@ -27,19 +27,24 @@ _UNUSED_LIBRARIES = ("pandas", "polars", "pyarrow", "scipy")
 @contextmanager
 def background_logging(study: Path) -> Iterator[BackgroundLogger]:
     """Start the process now. It is stopped when the block ends, whatever it is doing, so `wait` before that."""
-    process = child_process(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    configure_mlflow()  # An error that comes back from the process imports MLflow here too.
+    study = study.resolve()
+    process = None
     try:
-        yield BackgroundLogger(process, study.resolve())
+        with suppress(OSError, NotImplementedError):  # Some containers have no semaphores. `wait` then does the work.
+            process = child_process(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+            process.submit(_get_ready, study)  # If this fails, so will the logging, which then says why.
+        yield BackgroundLogger(process, study)
     finally:
-        process.shutdown(kill_workers=True)
+        if process:
+            process.shutdown(kill_workers=True)
 
 
 class BackgroundLogger:
-    def __init__(self, process: Executor, study: Path) -> None:
+    def __init__(self, process: Executor | None, study: Path) -> None:
         self._process = process
         self._study = study
         self._sent: list[tuple[Callable[[], bool], Future[None] | None]] = []
-        process.submit(_get_ready, study)  # If this fails, so will the logging, which then says why.
 
     def send(
         self, results: Sequence[Result], attachments: Attachments | None = None, models: Models | None = None
@@ -50,7 +55,8 @@ class BackgroundLogger:
             records = records_of(results, attachments, models)
             if Receipt(find_store(self._study)).covers(records):
                 return
-            outcome = self._process.submit(log_records, records, self._study)
+            if self._process:
+                outcome = self._process.submit(log_records, records, self._study)
         self._sent.append((partial(log_results, results, self._study, attachments, models), outcome))
 
     def wait(self) -> bool:
@@ -65,9 +71,9 @@ def _get_ready(study: Path) -> None:
     for name in _UNUSED_LIBRARIES:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
     store = find_store(study)
-    if not isinstance(store, SqliteStore):
+    if isinstance(store, RemoteStore) and store.is_http:
         open_client(store.uri)
-    elif store.folder.is_dir() and not store.exists:
+    elif isinstance(store, SqliteStore) and store.folder.is_dir() and not store.exists:
         with store.locked():
             store.open()
     else:  # Opening a store that has runs may migrate it, and this process can be stopped at any moment.
