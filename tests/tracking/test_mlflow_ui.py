@@ -37,7 +37,8 @@ def study(tmp_path):
     numbers += ["fit_seconds", "cv_seconds", "predict_texts_per_second", "model_bytes"]
     tables = ["fold_scores", "coverage", "history", "chosen"]
     fields = dict.fromkeys(names, "name") | dict.fromkeys(numbers, 1) | {table: {} for table in tables}
-    fields |= {"format": 1, "metric": "accuracy", "config": {"seed": 7}}
+    fields |= {"format": 1, "metric": "accuracy", "config": {"seed": 7}, "classes": ["a", "b"]}
+    fields["fold_scores"] = {"accuracy": [1, 1]}
     study = tmp_path / "study"
     study.mkdir()
     (study / "result.json").write_text(json.dumps(fields), encoding="utf-8")

@@ -24,7 +24,7 @@ from embedgrid.tracking.background import background_logging
 from embedgrid.tracking.runs import log_results
 from embedgrid.tracking.store import find_store
 
-FOLDS = [0.8, 0.9, 0.7]
+FOLDS = [0.75, 1.0, 0.5]
 WEIGHTINGS = ["mean", "sif"]
 LOG_IN_A_NEW_PROCESS = """
 import sys
@@ -70,10 +70,11 @@ def make_result(folder, weighting, **changes):
         "embedding": "glove",
         "weighting": weighting,
         "model": "xgboost",
+        "classes": ["a", "b"],
         "metric": "macro_f1",
         "fold_scores": {"accuracy": [0.5, 0.5, 0.5], "macro_f1": FOLDS},
-        **{"cv_macro_f1": 0.8, "cv_macro_f1_std": 0.1, "test_macro_f1": 0.75},
-        **{"cv_accuracy": 0.5, "cv_accuracy_std": 0.0, "test_accuracy": 0.4},
+        "test_macro_f1": 0.7,
+        "test_accuracy": 0.4,
         **{"fit_seconds": 2.0, "cv_seconds": 5.0, "predict_texts_per_second": 900.0, "model_bytes": 1000},
         "coverage": {"tokens": 0.9, "words": 0.6},
         "history": {"loss": [0.7, 0.3]},
@@ -140,7 +141,7 @@ def assert_whole(study, report="first report"):
     assert model.status == "READY"
     assert [output.model_id for output in winner.outputs.model_outputs] == [model.model_id]
     assert model.name == "glove+sif+xgboost"
-    assert [metric.value for metric in model.metrics if metric.key == "cv_macro_f1"] == [0.8]
+    assert [metric.value for metric in model.metrics if metric.key == "cv_macro_f1"] == [0.75]
     assert len(client.get_metric_history(winner.info.run_id, "cv_macro_f1")) == 1
     assert read(f"{model.artifact_location}/model.json") == "weights"
     assert read(f"{winner.info.artifact_uri}/model/model.json") == "weights"
@@ -159,7 +160,7 @@ def test_a_run_holds_the_result(study, capfd):
         **{"embedding": "glove", "weighting": "mean", "model": "xgboost"},
         **{"seed": "0", "model.max_depth": "3", "model.weights.C__": "2"},
     }
-    scores = {"cv_macro_f1": 0.8, "cv_macro_f1_std": 0.1, "test_accuracy": 0.4}
+    scores = {"cv_macro_f1": 0.75, "cv_accuracy_std": 0.0, "test_accuracy": 0.4}
     assert run.data.metrics.items() >= (scores | {"fit_seconds": 2.0, "vector_coverage_words": 0.6}).items()
     assert run.data.tags.items() >= {"data_fingerprint": "data", "chosen.trees": "80"}.items()
     assert run.data.tags.items() >= {"weighting.norm": "true", "word_vectors.dim": "50"}.items()

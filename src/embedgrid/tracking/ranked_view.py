@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from embedgrid.tracking.record import score_names
-
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
@@ -31,7 +29,7 @@ location.replace({{ target | tojson }});
 
 def view_tags(metric: str) -> dict[str, str]:
     """An experiment's tags. Without the first, the UI opens on a page about traces."""
-    scores = [f"metrics.`{name}`" for name in (*score_names(metric), "fit_seconds")]
+    scores = [f"metrics.`{name}`" for name in (f"cv_{metric}", f"cv_{metric}_std", f"test_{metric}", "fit_seconds")]
     components = [f"params.`{name}`" for name in ("embedding", "weighting", "model")]
     widths = {"attributes.`Run Name`": 260} | dict.fromkeys([*scores, *components], 160)
     view = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +22,6 @@ MODEL_TAG = f"{UPLOAD_TAG}model"
 
 Attachments = Mapping[str, Sequence[Path]]
 Models = Mapping[str, Path]
-
-_COMPONENTS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
-_COSTS = ("fit_seconds", "cv_seconds", "predict_texts_per_second", "model_bytes")
 
 
 @dataclass(frozen=True)
@@ -67,24 +64,20 @@ def records_of(results: Sequence[Result], attachments: Attachments | None, model
     ]
 
 
-def score_names(metric: str) -> tuple[str, str, str]:
-    return f"cv_{metric}", f"cv_{metric}_std", f"test_{metric}"
-
-
 def _record(result: Result, uploads: list[Upload]) -> Record:
     from embedgrid.evaluation.result_files import result_json
 
-    fields = without_secrets(result_json(result))  # Version 0.1 stored URLs whole.
-    parameters, part_settings = _settings(fields)
+    config = without_secrets(result.config)  # Version 0.1 stored URLs whole.
+    parameters, part_settings = _settings(result, config)
     # Compare makes an axis of each parameter that differs. The cells of a grid should differ in their parts alone.
     is_grid_cell = result.name == "+".join(parameters[part] for part in ("embedding", "weighting", "model"))
     return Record(
         name=without_secrets(result.name),
         metric=result.metric,
-        tags=_tags(fields) | part_settings,
+        tags=_tags(result) | part_settings,
         parameters=parameters if is_grid_cell else parameters | part_settings,
-        metrics=_metrics(fields),
-        documents={"config.json": fields["config"], "result.json": fields},
+        metrics=_metrics(result),
+        documents={"config.json": config, "result.json": without_secrets(result_json(result))},
         uploads=uploads,
     )
 
@@ -100,39 +93,41 @@ def _uploads(attachments: Sequence[Path], model: Path | None) -> list[Upload]:
     return uploads
 
 
-def _tags(fields: Mapping[str, Any]) -> dict[str, str]:
-    return dict(_flatten(fields["chosen"], "chosen.")) | {
-        FINGERPRINT_TAG: fields["fingerprint"],
-        DATA_TAG: fields["data_fingerprint"],
-        "folds_fingerprint": fields["folds_fingerprint"],
-        "ranking_metric": fields["metric"],
+def _tags(result: Result) -> dict[str, str]:
+    return dict(_flatten(result.chosen, "chosen.")) | {
+        FINGERPRINT_TAG: result.fingerprint,
+        DATA_TAG: result.data_fingerprint,
+        "folds_fingerprint": result.folds_fingerprint,
+        "ranking_metric": result.metric,
         "mlflow.source.name": "embedgrid",
         "mlflow.source.type": "LOCAL",
     }
 
 
-def _settings(fields: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
+def _settings(result: Result, config: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
     """The components and most settings; and, apart from them, the settings of the embedding and the weighting."""
-    general = {name: fields[name] or "none" for name in _COMPONENTS}
-    of_parts = {}
-    for key, value in _flatten(fields["config"]):
-        if key.startswith(("embedding.", "weighting.")) and not key.endswith(".name"):
+    components = {"dataset": result.dataset} | {part: name or "none" for part, name in asdict(result.parts).items()}
+    general, of_parts = dict(components), {}
+    for key, value in _flatten(config):
+        if key.removesuffix(".name") in components:
+            continue
+        if key.startswith(("embedding.", "weighting.")):
             # Compare takes its axes in alphabetical order, and these should come last.
             of_parts[re.sub(r"^embedding\.", "word_vectors.", key)] = value
-        elif key.removesuffix(".name") not in _COMPONENTS:
+        else:
             general[key] = value
     return general, of_parts
 
 
-def _metrics(fields: Mapping[str, Any]) -> dict[str, list[float]]:
+def _metrics(result: Result) -> dict[str, list[float]]:
     """Each metric's values by step. MLflow's tables show the last step, so folds and epochs have their own keys."""
     # Compare plots the metric that was logged first.
-    scores = [name for metric in (fields["metric"], *fields["fold_scores"]) for name in score_names(metric)]
+    figures = {f"cv_{result.metric}": result.cv_score} | result.scores_by_name() | asdict(result.costs)
     return (
-        {name: [fields[name]] for name in (*scores, *_COSTS) if fields[name] is not None}
-        | {f"fold_{metric}": values for metric, values in fields["fold_scores"].items()}
-        | {f"epoch_{name}": values for name, values in fields["history"].items()}
-        | {f"vector_coverage_{unit}": [share] for unit, share in (fields["coverage"] or {}).items()}
+        {name: [value] for name, value in figures.items() if value is not None}
+        | {f"fold_{metric}": values for metric, values in result.fold_scores.items()}
+        | {f"epoch_{name}": values for name, values in result.history.items()}
+        | {f"vector_coverage_{unit}": [share] for unit, share in (result.coverage or {}).items()}
     )
 
 

@@ -85,7 +85,8 @@ def _report(done: list["JobState"], folder: Path, command: str) -> None:
     sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
     report(sections, folder, [command])
     for results, _ in sections:
-        pending_runs.note(ranked(results)[0].folder or folder, folder / "report.html")
+        if best := ranked(results)[0].folder:
+            pending_runs.note(best, folder / "report.html")
         print(f"\n{leaderboard_text(results)}")
     pending_runs.log_noted()
     print(f"\nReport: {folder / 'report.html'}")
