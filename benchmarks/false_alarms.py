@@ -6,12 +6,9 @@ exactly as good in expectation. Prints the table in docs/report.md.
 """
 
 import argparse
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from embedgrid.models.metrics import METRICS, score
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
@@ -23,7 +20,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.evaluation.comparison import Standing, compare
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.results import Costs, Parts, Result, Validation
+from embedgrid.tasks.one_label import OneLabel
+from embedgrid.tasks.task import Task
 
 FOLDS = 5
 SHARE_OF_WORDS = 0.7
@@ -63,7 +62,7 @@ def simulate(counts: sparse.csr_matrix, topics: np.ndarray, scenario: Scenario, 
     """Rates over `studies` studies, each run once with equal candidates and once with the last one handicapped."""
     equal, unequal = zip(*(_study(counts, topics, scenario, seed) for seed in range(studies)), strict=True)
     rates, coverages = {}, []
-    for metric in METRICS:
+    for metric in OneLabel.metrics:
         rates[metric] = np.mean([any(row.differences[metric].excludes_zero for row in rows) for rows in equal])
         scores = [row.scores[metric] for rows in equal for row in rows]
         expected = np.mean([interval.value for interval in scores])
@@ -89,14 +88,15 @@ def _study(
     folds = assign_folds(labels, groups, FOLDS, seed)
     shares = {f"equal {number}": SHARE_OF_WORDS for number in range(scenario.candidates)}
     results = []
-    with tempfile.TemporaryDirectory() as root:
-        for name, share in (shares | {"handicapped": HANDICAPPED_SHARE}).items():
-            seen = counts[drawn].astype(np.float64)
-            seen.data *= random.random(seen.nnz) < share
-            seen.eliminate_zeros()
-            predicted = _out_of_fold(scenario.learner, seen[groups], labels, folds)
-            results.append(_result(Path(root, name), labels, folds, groups, predicted))
-        return compare(results[:-1]), compare(results[1:])
+    for name, share in (shares | {"handicapped": HANDICAPPED_SHARE}).items():
+        seen = counts[drawn].astype(np.float64)
+        seen.data *= random.random(seen.nnz) < share
+        seen.eliminate_zeros()
+        predicted = _out_of_fold(scenario.learner, seen[groups], labels, folds)
+        results.append(
+            simulated_result(name, OneLabel(list(map(str, range(len(sizes))))), labels, folds, groups, predicted)
+        )
+    return compare(results[:-1]), compare(results[1:])
 
 
 def _out_of_fold(learner: BaseEstimator, rows: sparse.csr_matrix, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
@@ -107,17 +107,17 @@ def _out_of_fold(learner: BaseEstimator, rows: sparse.csr_matrix, labels: np.nda
     return predicted
 
 
-def _result(folder: Path, labels: np.ndarray, folds: np.ndarray, groups: np.ndarray, predicted: np.ndarray) -> Result:
-    classes = np.arange(labels.max() + 1)
-    folder.mkdir()
-    np.savez(folder / "validation.npz", labels=labels, folds=folds, groups=groups, scores=predicted[:, None] == classes)
+def simulated_result(
+    name: str, task: Task, labels: np.ndarray, folds: np.ndarray, groups: np.ndarray, predicted: np.ndarray
+) -> Result:
     fold_scores = {
-        metric: [score(metric, labels[folds == fold], predicted[folds == fold]) for fold in range(FOLDS)]
-        for metric in METRICS
+        metric: [task.score(metric, labels[folds == fold], predicted[folds == fold]) for fold in range(FOLDS)]
+        for metric in task.metrics
     }
-    fields = {"candidate": folder.name, "model": "simulated", "classes": classes, "folds_fingerprint": "shared"}
-    scores = {"metric": "macro_f1", "cv_macro_f1": np.mean(fold_scores["macro_f1"]), "fold_scores": fold_scores}
-    return Result(folder, fields | scores)
+    arrays = Validation({"labels": labels, "folds": folds, "groups": groups, "predicted": predicted}.__getitem__)
+    return Result(
+        "simulated", name, Parts(), task, "macro_f1", fold_scores, {}, Costs(0, 0, 0, 0), arrays, {}, "", "", ""
+    )
 
 
 def main() -> None:
@@ -130,7 +130,7 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     for scenario in SCENARIOS:
         rates = simulate(counts, posts.target, scenario, studies)
-        cells = [f"{rates[key]:.1%}" for key in (*METRICS, "coverage")]
+        cells = [f"{rates[key]:.1%}" for key in (*OneLabel.metrics, "coverage")]
         cells += [f"{100 * rates['gap']:.1f}", f"{rates['found']:.0%}"]
         print(f"| {scenario.name} | {' | '.join(cells)} |", flush=True)
 

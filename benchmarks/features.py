@@ -17,7 +17,6 @@ from benchmarks.markdown import duration, gigabytes, machine, print_header, prin
 from benchmarks.measuring import Measured, measure
 from benchmarks.studies import make_study
 from embedgrid import load_vectors
-from embedgrid.pipeline.layout import stage_folder
 from embedgrid.runtime.folders import read_json
 
 Column = dict[str, str]
@@ -68,11 +67,11 @@ def through_command_line(texts: Path) -> Column:
     commands: dict[str, list[object]] = {
         "--help": [],
         "init": [f"{study} new"],
-        "compare": [texts, "--out", f"{study} compared"],
+        "compare": [texts, "--plan", "fast", "--out", f"{study} compared"],
         "run": ["model=svm"],
         "predict": ["models/table", texts, "--output", texts.with_suffix(".csv")],
         "save": [_CELL, "saved"],
-        "neighbours": ["saved", load_vectors(study / stage_folder("vectors", "table") / "glove_local").words[0]],
+        "neighbours": ["saved", load_vectors(study / "data/vectors/table/glove_local").words[0]],
     }
     column = {f"`{verb}`": _cell(measure("embedgrid", verb, *rest, folder=study)) for verb, rest in commands.items()}
     _, seconds = measure(sys.executable, "-c", _LOAD_MODEL, folder=study).lines[-1]

@@ -10,7 +10,6 @@ from benchmarks.measuring import measure
 from benchmarks.race import Check, Race, Side, print_result
 from benchmarks.sides.grid_cells import CELLS, EMBEDDINGS, FOLDS, WEIGHTINGS, sampled_folds
 from benchmarks.studies import make_study
-from embedgrid.pipeline.layout import result_folder
 from embedgrid.runtime.folders import read_json
 
 _LOOP_TEXTS = 1_000
@@ -23,7 +22,7 @@ def grid(race: Race) -> None:
     make_study(study, "full", _settings(race, files))
     repro = measure(sys.executable, "-m", "dvc", "repro", folder=study, cache=cache)
     ours = Side("dvc repro", times=[repro.seconds], peak_bytes=repro.peak_bytes)
-    results = [read_json(study / result_folder("imdb", f"{e}+{w}+xgboost") / "result.json") for e, w in CELLS]
+    results = [read_json(study / f"data/results/imdb/grid/{e}+{w}+xgboost/result.json") for e, w in CELLS]
     by_fold = np.array([result["fold_scores"]["accuracy"] for result in results])
     accuracies = np.array([scores[sampled_folds(cell, folds)].mean() for cell, scores in enumerate(by_fold)])
 

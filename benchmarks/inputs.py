@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 from hydra.utils import instantiate
 
-from embedgrid.pipeline import layout
-from embedgrid.study.plan import read_yaml
+from embedgrid.runtime.settings import read_yaml
+from embedgrid.study.templates import TEMPLATE
 from embedgrid.vectors.published import PUBLISHED
 
 SEED = 42
@@ -21,7 +21,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
 
 def shuffled_splits(dataset: str, path: str | None, sample: int | None) -> dict[str, pl.DataFrame]:
     """Texts and labels in random order, so that any first rows are a fair sample."""
-    corpus = instantiate(read_yaml(layout.TEMPLATE / "conf" / "dataset" / f"{dataset}.yaml"), path=path).fetch(SEED)
+    corpus = instantiate(read_yaml(TEMPLATE / "conf" / "dataset" / f"{dataset}.yaml"), path=path).fetch(SEED)
     splits = {"train": corpus.train, "test": corpus.test}
     return {
         name: rows.select("text", "label").sample(fraction=1, shuffle=True, seed=SEED)[:sample]

@@ -12,9 +12,9 @@ from hydra.utils import instantiate
 
 from embedgrid import CbowClassifier, EmbeddingVectorizer, NbSvmClassifier, NgramVectorizer
 from embedgrid.features.weightings import WEIGHTINGS
-from embedgrid.pipeline import layout
 from embedgrid.runtime.folders import write_json
-from embedgrid.study.plan import read_yaml
+from embedgrid.runtime.settings import read_yaml
+from embedgrid.study.templates import TEMPLATE
 from embedgrid.text.regex_tokenizer import RegexTokenizer
 from embedgrid.vectors.table import WordVectors
 
@@ -25,13 +25,13 @@ def features(rows: pl.DataFrame) -> Iterator[tuple[str, Callable[[], object]]]:
     tokens = RegexTokenizer()(texts)
     # The values of the vectors have no effect on time.
     table = WordVectors(tokens.words, np.random.default_rng(0).random((len(tokens.words), 300), np.float32))
-    for file in sorted((layout.TEMPLATE / "conf" / "tokenizer").glob("*.yaml")):
+    for file in sorted((TEMPLATE / "conf" / "tokenizer").glob("*.yaml")):
         yield f"tokenizer: {file.stem}", partial(instantiate(read_yaml(file)), texts)
     for name in WEIGHTINGS:
         yield f"weighting: {name}", partial(EmbeddingVectorizer(table, name).fit_transform, texts)
     yield "TF-IDF of words and pairs", partial(NgramVectorizer((1, 2), min_df=2).fit_transform, texts)
     yield "character 2-5-grams", partial(NgramVectorizer((2, 5), analyzer="char_wb", min_df=2).fit_transform, texts)
-    for file in sorted((layout.TEMPLATE / "conf" / "embedding").glob("*_local.yaml")):
+    for file in sorted((TEMPLATE / "conf" / "embedding").glob("*_local.yaml")):
         yield f"train vectors: {file.stem}", partial(instantiate(read_yaml(file)).build, tokens, 0)
     for classifier in (NbSvmClassifier(), CbowClassifier(device="cpu")):
         yield f"{type(classifier).__name__}.fit", partial(classifier.fit, texts, labels)

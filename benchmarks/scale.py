@@ -44,7 +44,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder, "reviews.csv")
             write_reviews(options.imdb, rows, table)
-            run = measure("embedgrid", "compare", table.name, folder=Path(folder))
+            run = measure("embedgrid", "compare", table.name, "--plan", "fast", folder=Path(folder))
             data = Path(folder, "reviews-study/data")
             words = len(read_json(data / "tokens/reviews/words.json"))
             sizes = (table.stat().st_size, run.peak_bytes, sum(path.stat().st_size for path in data.rglob("*")))

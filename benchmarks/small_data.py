@@ -35,7 +35,7 @@ def main() -> None:
             folder = Path(scratch)
             for split, rows in (("train", train), ("test", test)):
                 rows.select("text", "label").write_csv(folder / f"{split}.csv")
-            run = measure("embedgrid", "compare", "train.csv", "--test", "test.csv", folder=folder)
+            run = measure("embedgrid", "compare", "train.csv", "--test", "test.csv", "--plan", "fast", folder=folder)
             board = pl.read_csv(folder / "train-study/reports/leaderboard.csv")
         tested = dict(board.select("candidate", "test_macro_f1").rows())
         winner = board["candidate"][0]

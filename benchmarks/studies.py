@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from embedgrid.pipeline.dvc.study_folder import create_study
-from embedgrid.study.plan import read_yaml
+from embedgrid.runtime.settings import read_yaml
 
 
 def make_study(folder: Path, plan: str, changes: dict[str, dict[str, Any]]) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.sides import loops, reading
 from benchmarks.sides.task import Outputs, Task
 from embedgrid import EmbeddingVectorizer, load_vectors
-from embedgrid.pipeline.layout import stage_folder
-from embedgrid.pipeline.stages.prepare import read_column
+from embedgrid.corpora.corpus import Corpus
+from embedgrid.study.dataset import CorpusRows
 
 EMBEDDINGS = ("word2vec", "glove", "fasttext")
 WEIGHTINGS = ("mean", "tfidf", "sif")
@@ -32,7 +32,7 @@ def tutorial(task: Task, files: dict[str, str], folds: int, rows: int, texts: in
     for name, path in files.items():
         reading.gensim(task, path, rows, len(load_vectors(path)), binary=name == "word2vec")
     reading_seconds, fit_seconds, accuracies = task.seconds, 0.0, []
-    column = read_column(_stage(task, "corpora"), "train", "text")
+    column = _rows(task).train.column("text")
     labels, fold_of_row = _labels_and_folds(task)
     for cell, (embedding, weighting) in enumerate(CELLS):
         table = load_vectors(_stage(task, "vectors") / embedding)
@@ -60,21 +60,20 @@ def embedgrid(task: Task, folds: int) -> Outputs:
     from embedgrid.models.candidate import Candidate
     from embedgrid.models.xgboost import XGBoost
     from embedgrid.runtime.threads import map_in_threads, one_blas_thread, thread_count
-    from embedgrid.text.documents import Documents
     from embedgrid.text.regex_tokenizer import RegexTokenizer
 
-    documents = Documents(read_column(_stage(task, "corpora"), "train", "text"), RegexTokenizer())
+    rows = _rows(task)
     labels, fold_of_row = _labels_and_folds(task)
-    training = Training(labels, 2, np.arange(len(labels)), 0)
+    training = Training(labels, rows.task, np.arange(len(labels)))
     tables = {name: load_vectors(_stage(task, "vectors") / name) for name in EMBEDDINGS}
     features = [PooledVectors(tables[embedding], WEIGHTINGS[weighting]()) for embedding, weighting in CELLS]
-    encoded = [each.index(documents) for each in features]
+    indexed = [Candidate.on_text(RegexTokenizer(), each, XGBoost(**_TREES)).indexed(rows.train) for each in features]
 
     def fit(job: tuple[int, int]) -> tuple[float, float]:
         cell, is_held = job[0], fold_of_row == job[1]
-        candidate, start = Candidate(RegexTokenizer(), features[cell], XGBoost(**_TREES)), perf_counter()
-        fitted = candidate.fitted(encoded[cell], training, np.flatnonzero(~is_held))
-        called = fitted.log_probabilities(encoded[cell], np.flatnonzero(is_held)).argmax(axis=1)
+        (candidate, encoded), start = indexed[cell], perf_counter()
+        fitted = candidate.fitted(encoded, training, np.flatnonzero(~is_held))
+        called = fitted.scores(encoded, rows.task, np.flatnonzero(is_held)).argmax(axis=1)
         return perf_counter() - start, np.mean(called == labels[is_held])
 
     jobs = [(cell, fold) for cell in range(len(CELLS)) for fold in sampled_folds(cell, folds)]
@@ -85,11 +84,16 @@ def embedgrid(task: Task, folds: int) -> Outputs:
 
 
 def _stage(task: Task, kind: str) -> Path:
-    return task.folder / "study" / stage_folder(kind, "imdb")
+    return task.folder / "study" / "data" / kind / "imdb"
+
+
+def _rows(task: Task) -> CorpusRows:
+    return CorpusRows(Corpus.load(_stage(task, "corpora")))
 
 
 def _labels_and_folds(task: Task) -> list[np.ndarray]:
-    return [np.load(_stage(task, "folds") / f"{name}.npy") for name in ("labels", "folds")]
+    rows = _rows(task)
+    return [rows.task.targets(rows.train.column("label")), np.load(_stage(task, "folds") / "folds.npy")]
 
 
 def _by_cell(values: list[float]) -> np.ndarray:

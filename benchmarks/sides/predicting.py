@@ -16,23 +16,26 @@ SINGLE_TEXTS = 500
 
 def embedgrid(task: Task) -> Outputs:
     from embedgrid import load_model
+    from embedgrid.corpora.roles import Column
     from embedgrid.features.ngrams import Ngrams
-    from embedgrid.inference.saving import save_model
     from embedgrid.inference.text_model import TextModel
     from embedgrid.models.base import Training
     from embedgrid.models.candidate import Candidate
     from embedgrid.models.svm import Svm
     from embedgrid.runtime.folders import remove
+    from embedgrid.storage.files import pack, write_files
+    from embedgrid.tasks.one_label import OneLabel
     from embedgrid.text.columns import text_column
-    from embedgrid.text.documents import Documents
+    from embedgrid.text.inputs import Inputs
     from embedgrid.text.regex_tokenizer import RegexTokenizer
 
     features = Ngrams(ngram_range=(1, 2), weighting="tfidf", sublinear_tf=True, min_df=2)
-    candidate, labels = Candidate(RegexTokenizer(), features, Svm(C=_COST)), task.labels()
-    encoded = features.index(Documents(text_column(task.texts()), candidate.tokenizer))
-    fitted = candidate.fitted(encoded, Training(labels, 2, np.arange(len(labels)), 0))
+    candidate = Candidate.on_text(RegexTokenizer(), features, Svm(C=_COST))
+    candidate, encoded = candidate.indexed(Inputs.of({"text": text_column(task.texts())}))
+    labels, two_classes = task.labels(), OneLabel(["0", "1"])
+    fitted = candidate.fitted(encoded, Training(labels, two_classes, np.arange(len(labels)))).compacted()
     remove(task.folder / "model")
-    save_model(TextModel(["0", "1"], [fitted]), task.folder / "model")
+    write_files(pack(TextModel(two_classes, [Column()], [fitted], two_classes.plain_decision())), task.folder / "model")
     return _predict(task, load_model(task.folder / "model"))
 
 

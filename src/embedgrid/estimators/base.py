@@ -108,7 +108,8 @@ class Classifier(ClassifierMixin, TextEstimator):
         self, X: Any, y: Any, sample_weight: Any, features: Features, model: Model, **context: Any
     ) -> None:
         documents = self._training_documents(X)
-        groups = np.arange(len(documents)) if documents.texts.dtype.is_nested() else copy_groups(documents.texts)
+        texts = documents.texts
+        groups = copy_groups(texts.list.join(" ") if texts.dtype.is_nested() else texts)
         training = self._training(y, sample_weight, groups, **context)
         candidate, encoded = Candidate.on_text(self.tokenizer_, features, model).indexed(
             Inputs.of({"text": documents.texts})

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from embedgrid.evaluation.influence import FoldedRows
 from embedgrid.evaluation.results import Result, ranked
+from embedgrid.evaluation.tag_influence import FoldedTags
 from embedgrid.runtime.errors import InputError
 
 FALSE_ALARM_RATE = 0.05
@@ -77,7 +78,8 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     if len({(result.folds_fingerprint, result.metric) for result in results}) > 1:
         raise InputError("These results differ in rows, folds or ranking metric. Compare each kind on its own.")
     shared, scored = leader.validation, leader.validation.folds >= 0
-    rows = FoldedRows(shared.labels[scored], shared.folds[scored], shared.groups[scored], len(leader.task.classes))
+    arrays = (shared.labels[scored], shared.folds[scored], shared.groups[scored])
+    rows = FoldedRows(*arrays, len(leader.task.classes)) if leader.task.is_exclusive else FoldedTags(*arrays)
     # The data picked the leader, so any pair might have been shown: correct for all pairs, not just the leader's.
     pairs = comb(len(results), 2)
 
@@ -93,7 +95,7 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     return standings
 
 
-def _estimate(result: Result, metric: str, rows: FoldedRows, scored: np.ndarray) -> _Estimate:
+def _estimate(result: Result, metric: str, rows: FoldedRows | FoldedTags, scored: np.ndarray) -> _Estimate:
     predicted = result.validation.predicted[scored]
     predicts_class = result.task.class_sizes(predicted) > 0
     return _Estimate(np.array(result.fold_scores[metric]), *rows.influence(metric, predicted), predicts_class)

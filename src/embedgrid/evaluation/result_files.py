@@ -11,6 +11,7 @@ import numpy as np
 from embedgrid.evaluation.results import Costs, Parts, Result, Validation
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
+from embedgrid.tasks.many_labels import ManyLabels
 from embedgrid.tasks.one_label import OneLabel
 
 RESULT_FORMAT = 2
@@ -20,7 +21,7 @@ _AS_THEY_ARE = (
     *("dataset", "metric", "fold_scores", "test_rows", "chosen", "history", "coverage", "pca_search"),
     *("outside_classes", "fingerprint", "data_fingerprint", "folds_fingerprint", "config"),
 )
-_TASKS = {"one_label": OneLabel}
+_TASKS = {"one_label": OneLabel, "many_labels": ManyLabels}
 _ADDED_IN_FORMAT_2 = {"task": "one_label", "label_type": "string"}
 
 

@@ -105,7 +105,8 @@ def _inner_splits(training: Training) -> list[tuple[np.ndarray, np.ndarray]]:
     if len(np.unique(training.groups)) < 4 * _INNER_FOLDS:
         return []
     strata, rows = training.task.strata(training.labels), training.sample(_MAX_TUNING_ROWS)
-    folds = assign_folds(strata[rows], training.groups[rows], _INNER_FOLDS, training.seed)
+    # With the outer folds' seed, the cuts would fall where theirs do.
+    folds = assign_folds(strata[rows], training.groups[rows], _INNER_FOLDS, training.seed + 1)
     # A class that the fitted rows lack cannot be called, and would only teach the calibration to doubt everything.
     splits = []
     for fold in range(min(_INNER_FOLDS, -(-_ENOUGH_HELD_OUT * _INNER_FOLDS // len(rows)))):

@@ -42,7 +42,7 @@ class PcaLogistic(Model):
         from sklearn.model_selection import GridSearchCV, PredefinedSplit
         from sklearn.pipeline import make_pipeline
 
-        folds = assign_folds(training.labels, training.groups, self.search_folds, training.seed)
+        folds = assign_folds(training.labels, training.groups, self.search_folds, training.seed + 1)
         if any(len(np.unique(training.labels[folds != fold])) < 2 for fold in range(self.search_folds)):
             raise InputError("pca_logistic's search met a fold with only one class; add rows, or use model=logistic")
         most = min(matrix.shape[1], len(folds) - int(np.bincount(folds).max()))

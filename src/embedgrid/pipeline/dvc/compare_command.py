@@ -8,7 +8,7 @@ import sysconfig
 from collections.abc import Callable
 from contextlib import chdir, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -27,9 +27,13 @@ if TYPE_CHECKING:
     from embedgrid.reporting.section import Section
 
 
-def compare(request: "Request", folder: Path | None, verbose: bool) -> None:
+def compare(
+    data: Path, table: dict[str, Any], plan: str | None, changes: dict[str, Any], folder: Path | None, verbose: bool
+) -> None:
     from embedgrid.pipeline.dvc.publish import summary
+    from embedgrid.pipeline.dvc.study_setup import Request
 
+    request = Request(data, table, plan, changes)
     folder = folder or Path(f"{request.dataset}-study")
     sections = run_study(request, folder, verbose, announce)
     print(summary(sections, folder))
