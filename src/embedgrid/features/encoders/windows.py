@@ -43,7 +43,8 @@ class Windows:
 
     def _ids(self, texts: list[str]) -> list[np.ndarray]:
         inputs = [self._cased((self._prefix + text.strip()[: self._max_characters]).strip()) for text in texts]
-        return [np.array(encoding.ids, np.int64) for encoding in self._tokenizer.encode_batch_fast(inputs)]
+        # A tokenizer with no special tokens makes nothing of an empty text, and the network needs something.
+        return [np.array(encoding.ids or [0], np.int64) for encoding in self._tokenizer.encode_batch_fast(inputs)]
 
     def _split(self, ids: np.ndarray) -> list[np.ndarray]:
         before, body, after = np.split(ids, [self._before, len(ids) - self._after])
