@@ -2,8 +2,6 @@ import csv
 import json
 import subprocess
 import sys
-from base64 import b64decode
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -54,7 +52,7 @@ def section(tmp_path_factory):
     explanation = {
         "telling_words": {label: ["<br>", "$x$"] for label in CLASSES},
         "learning_curve": [{"rows": 120, "score": 0.8}, {"rows": 480, "score": 0.96}],
-        "mistakes": [{"row": 3, "text": MARKUP, "label": CLASSES[0], "predicted": CLASSES[1], "confidence": 0.99}],
+        "mistakes": [{"place": 3, "text": MARKUP, "label": CLASSES[0], "predicted": CLASSES[1], "confidence": 0.99}],
     }
     return Section(results, check_of(CLASSES), explanation)
 
@@ -76,10 +74,8 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def chart_texts(folder, alt):
-    image = page_of(folder).select_one(f'img[alt^="{alt}"]')
-    svg = ElementTree.fromstring(b64decode(image["src"].partition(",")[2]))
-    return [text.text for text in svg.iterfind(".//{*}text")]
+def heat_map_texts(folder):
+    return list(page_of(folder).select_one(".heat").stripped_strings)
 
 
 def test_it_writes_its_files_and_leaves_the_rest(folder):
@@ -99,7 +95,7 @@ def test_the_leaderboard_is_best_first_and_holds_no_formula(folder, section):
 
 def test_dvc_gets_fold_scores_and_headline_metrics(folder, section):
     folds = [float(row["score"]) for row in rows_of(folder / "fold_scores.csv") if row["candidate"] == "majority"]
-    assert folds == pytest.approx(section.results[0].fold_scores, abs=1e-6)
+    assert folds == pytest.approx(section.results[0].fold_scores["macro_f1"], abs=1e-6)
     headline = json.loads((folder / "metrics.json").read_bytes())["=отзывы"]
     assert headline["winner"] == "@nbsvm"
     assert headline["grid_best_xgboost"] == pytest.approx(section.results[2].cv_score, abs=1e-5)
@@ -109,19 +105,18 @@ def test_the_page_shows_users_text_as_typed(folder, section):
     page = page_of(folder)
     typed = [*CLASSES, MARKUP, "<br>", "$x$", "4 rows <repeat>", "read <as> typed", "embedgrid compare <a>.csv"]
     assert [text for text in [*typed, section.recommendation.sentence, "98.7%"] if text not in page.text] == []
-    assert EMBEDDING in chart_texts(folder, "Heat map")
+    assert EMBEDDING in heat_map_texts(folder)
 
 
 def test_the_page_needs_no_network_and_no_script(folder):
     page = page_of(folder)
-    assert not page.select("script, link, iframe, [href]:not([href^='#'])")
-    assert [image["src"][:5] for image in page.select("[src]")] == ["data:"] * 5
+    assert not page.select("script, link, iframe, [src], [href]:not([href^='#'])")
     assert "url(" not in page.style.text
 
 
 def test_a_grid_cell_shows_its_own_models_best_setting(folder, section):
     shallow, deep, logistic = (f"{100 * result.cv_score:.1f}" for result in section.results[1:4])
-    texts = chart_texts(folder, "Heat map")
+    texts = heat_map_texts(folder)
     assert deep in texts and shallow not in texts and logistic not in texts
     assert texts.count("not run") == 2
 
@@ -138,7 +133,10 @@ def test_sections_without_grid_or_explanation(tmp_path):
     classes = [f"class {index}" for index in range(200)]
     lone = write_result(tmp_path, "nbsvm", many, with_mistakes(many, slice(None, None, 7)))
     guesser = write_result(tmp_path, "majority", LABELS, 0 * LABELS, metric="accuracy")
-    sections = [Section([lone], check_of(classes), {}, "many"), Section([guesser], check_of(classes[:3]), {}, "few")]
+    sections = [
+        Section([lone], check_of(classes), title="many"),
+        Section([guesser], check_of(classes[:3]), title="few"),
+    ]
     write_report(sections, tmp_path / "new", [])
     page = page_of(tmp_path / "new")
     assert [link.text for link in page.select("nav a")] == ["many", "few"]

@@ -1,6 +1,5 @@
 """report.html: one page that needs no network and runs no script."""
 
-from base64 import b64encode
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -32,20 +31,13 @@ def page_html(sections: Sequence[Section], reproduce: Sequence[str]) -> str:
 
 
 def _part(section: Section) -> dict[str, Any]:
-    has_models = not all(result.is_majority for result in section.results)
     return {
         "section": section,
         "metric": wording.METRIC_NAMES[section.winner.metric],
         "position": _difference_axis(section),
         "tolerated_loss": TOLERATED_LOSS,
-        "costs": _svg(charts.costs, section) if has_models else None,
-        "grids": [
-            {
-                name: _svg(draw, [(grid.model, grid)])
-                for name, draw in (("heat", charts.heat_maps), ("box", charts.box_plots))
-            }
-            for grid in section.grids
-        ],
+        "cost_bars": charts.cost_bars(section.results),
+        "grids": [(grid, charts.fold_boxes(grid)) for grid in section.grids],
         "coverage": {
             (result.parts.embedding or result.parts.features, result.parts.tokenizer): result.coverage
             for result in (standing.result for standing in section.standings)
@@ -68,7 +60,7 @@ def _diagnosis(section: Section) -> dict[str, Any]:
         "class_scores": diagnosis.class_scores(classes, labels, predicted),
         "confusion": diagnosis.confusion(classes, labels, predicted, CONFUSION_CLASSES),
         "calibration": calibration,
-        "reliability": _svg(charts.reliability, calibration),
+        "reliability": charts.reliability(calibration),
         "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
         "tiny_classes": int((sizes < len(winner.fold_scores[winner.metric])).sum()),
         "majority_share": sizes.max() / len(labels),
@@ -81,7 +73,7 @@ def _learning(section: Section) -> dict[str, Any]:
         return {"learning_curve": None}
     score = section.standings[0].score
     return {
-        "learning_curve": _svg(charts.learning_curve, curve, section.winner.metric),
+        "learning_curve": charts.learning_curve(curve, section.winner.metric),
         "learning_reading": diagnosis.learning_curve_reading(curve, noise=(score.high - score.low) / 2),
     }
 
@@ -93,7 +85,3 @@ def _difference_axis(section: Section) -> Callable[[float], float]:
     left = min([-2 * TOLERATED_LOSS, *(difference.low for difference in differences)])
     left = max(left, -max(0.12, 3 * right))
     return lambda value: round(100 * max(value - left, 0) / (right - left), 1) if value < right else 100
-
-
-def _svg(draw: Callable[..., None], *arguments: Any) -> str:
-    return "data:image/svg+xml;base64," + b64encode(charts.render(draw, *arguments, image_format="svg")).decode()

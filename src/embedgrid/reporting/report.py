@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
-from embedgrid.reporting import charts, tables
+from embedgrid.reporting import tables
 from embedgrid.reporting.page import page_html
 from embedgrid.reporting.section import Section
 from embedgrid.runtime.folders import replacing
@@ -22,19 +23,26 @@ def write_report(
     `reproduce` lists commands to show. The `variants` are candidates whose scores go into the metrics for DVC.
     """
     sections = _told_apart(sections)
-    grids = [(f"{section.heading}: {grid.model}", grid) for section in sections for grid in section.grids]
     # All are built before any is written, so that a failure leaves the last report as it was.
-    files = {
+    contents = {
         "leaderboard.csv": tables.leaderboard_csv(sections),
         "fold_scores.csv": tables.fold_scores_csv(sections),
         "metrics.json": _encoded(json.dumps(tables.headline_metrics(sections, variants), indent=2) + "\n"),
-        "grid_heatmap.png": charts.render(charts.heat_maps, grids, image_format="png"),
-        "grid_boxplot.png": charts.render(charts.box_plots, grids, image_format="png"),
+        **dict(zip(("grid_heatmap.png", "grid_boxplot.png"), _grid_images(sections), strict=True)),
         "report.html": _encoded(page_html(sections, reproduce)),
     }
-    for name, content in files.items():
+    for name, content in contents.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
+
+
+def _grid_images(sections: Sequence[Section]) -> list[bytes]:
+    grids = [(f"{section.heading}: {grid.model}", grid) for section in sections for grid in section.grids]
+    if not grids:
+        return [files("embedgrid.reporting").joinpath("templates/no_grid.png").read_bytes()] * 2
+    from embedgrid.reporting.grid_images import box_plots, heat_maps, png
+
+    return [png(heat_maps, grids), png(box_plots, grids)]
 
 
 def _told_apart(sections: Sequence[Section]) -> list[Section]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from embedgrid.evaluation.comparison import Standing, compare
 from embedgrid.evaluation.recommendation import Recommendation, caution_about_test_score, recommend
 from embedgrid.evaluation.results import Result
@@ -28,6 +30,20 @@ class Grid:
     def best(self) -> Result:
         return next(iter(self.cells.values()))
 
+    @property
+    def scores(self) -> np.ndarray:
+        """A row for each embedding and a column for each weighting, with NaN where none ran."""
+        scores = np.full((len(self.embeddings), len(self.weightings)), np.nan)
+        for (embedding, weighting), result in self.cells.items():
+            scores[self.embeddings.index(embedding), self.weightings.index(weighting)] = result.cv_score
+        return scores
+
+    @property
+    def shades(self) -> np.ndarray:
+        """From 0 to 1. Spanning two points at least keeps a trifling difference from looking like a large one."""
+        gaps = np.nanmax(self.scores) - self.scores
+        return 1 - gaps / max(np.nanmax(gaps), 0.02)
+
 
 @dataclass(frozen=True)
 class Section:
@@ -41,6 +57,7 @@ class Section:
     notes: list[str] = field(default_factory=list)  # How the plan was chosen.
     warnings: list[str] = field(default_factory=list)  # What went wrong in the run.
     title: str = ""
+    skipped: dict[str, str] = field(default_factory=dict)  # Why each candidate that has no result was left out.
 
     @property
     def heading(self) -> str:
@@ -74,8 +91,17 @@ class Section:
         return f"Once scored, the winner was refitted on all {rows:,} labelled rows, the held-out ones included."
 
     @property
+    def skipped_notes(self) -> list[str]:
+        """A sentence for each reason."""
+        names_by_reason: dict[str, list[str]] = {}
+        for name, reason in self.skipped.items():
+            names_by_reason.setdefault(reason.rstrip("."), []).append(name)
+        return [f"Skipped {', '.join(names)}: {reason}." for reason, names in names_by_reason.items()]
+
+    @property
     def verdict(self) -> list[str]:
-        return [self.recommendation.sentence, *self.cautions, *filter(None, [self.saved_model_note])]
+        notes = [*self.skipped_notes, *filter(None, [self.saved_model_note])]
+        return [self.recommendation.sentence, *self.cautions, *notes]
 
     @cached_property
     def grids(self) -> list[Grid]:

@@ -22,7 +22,10 @@ _CHANGED = "The data file changed during this run. These results are for its ear
 def study_results() -> dict[str, list[Result]]:
     """By data set. data/ may also hold those of earlier plans."""
     rows = read_spec("report")["rows"]
-    return {dataset: [_load(result_step(dataset, name)) for name in names] for dataset, names in rows.items()}
+    return {
+        dataset: [_load(result_step(dataset, name)) for name in names if not _reason_skipped(dataset, name)]
+        for dataset, names in rows.items()
+    }
 
 
 def study_sections() -> dict[str, Section]:
@@ -31,7 +34,9 @@ def study_sections() -> dict[str, Section]:
     for dataset, results in study_results().items():
         section = section_of(results, folder_of(Step("fetch", dataset)))
         warnings = spec["cautions"] + [_CHANGED] * _has_changed(dataset)
-        sections[dataset] = replace(section, check=data_check(dataset), notes=spec["notes"], warnings=warnings)
+        skipped = {name: reason for name in spec["rows"][dataset] if (reason := _reason_skipped(dataset, name))}
+        check = data_check(dataset)
+        sections[dataset] = replace(section, check=check, notes=spec["notes"], warnings=warnings, skipped=skipped)
     return sections
 
 
@@ -55,6 +60,11 @@ def write_study_report() -> None:
 
     sections = [explained(dataset, section) for dataset, section in study_sections().items()]
     write_report(sections, layout.REPORTS, ["dvc repro"], read_spec("report")["variants"])
+
+
+def _reason_skipped(dataset: str, name: str) -> str | None:
+    path = folder_of(result_step(dataset, name)) / "skipped.txt"
+    return path.read_text(encoding="utf-8").strip() if path.is_file() else None
 
 
 def _load(step: Step) -> Result:
