@@ -190,6 +190,6 @@ def test_damaged_files_load_or_are_refused(read):
 def test_a_quick_look_reads_only_the_start(tmp_path):
     (tmp_path / "data.csv").write_text("text,label\n" + "fine,a\n" * 40_000 + "too,many,fields\n", encoding="utf-8")
     start = Table(tmp_path / "data.csv").read(enough_bytes=1)
-    assert (start.is_whole, start.text_column, start.label_column) == (False, "text", "label")
+    assert (start.is_whole, *start.chosen_settings().values()) == (False, "text", "label")
     with pytest.raises(InputError, match="Line 40002"):
         Table(tmp_path / "data.csv").read()

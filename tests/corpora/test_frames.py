@@ -38,7 +38,7 @@ def test_every_kind_of_table_gives_the_same_rows_before_and_after_saving(kind, t
     save_frame(table, tmp_path / "data.parquet")
     for read in (read_frame(table, label="rating"), Table(tmp_path / "data.parquet", label="rating").read()):
         assert read.train.rows() == [("so very good", "5", 1), ("", "1", 2), ("not so good", "", 3)]
-        assert (read.text_column, read.label_column, read.label_type) == ("body", "rating", "integer")
+        assert (*read.chosen_settings().values(), read.label_type) == ("body", "rating", "integer")
         assert read.unused_columns == ["id"]
 
 

@@ -39,7 +39,7 @@ def counts(corpus):
     ],
 )
 def test_plain_columns_are_found(save, columns, text, label):
-    table = Table(save(columns)).resolved()
+    table = Table(save(columns), **Table(save(columns)).read().chosen_settings())
     assert (table.text, table.label) == (text, label)
     assert f"text from {text!r}, label from {label!r}" in describe(table.fetch(0).check)
 
@@ -61,7 +61,7 @@ def test_plain_columns_are_found(save, columns, text, label):
 )
 def test_unusable_data_is_refused_early(save, columns, settings, message):
     with pytest.raises(InputError, match=message):
-        Table(save(columns), **settings).resolved()
+        Table(save(columns), **settings).fetch(0)
 
 
 def test_a_missing_or_huge_file_is_refused_unread(tmp_path):
@@ -70,7 +70,7 @@ def test_a_missing_or_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "data.csv").open("wb") as file:
         file.truncate(MAX_TRAINING_FILE_BYTES + 1)
     with pytest.raises(InputError, match="limit of 10 GB"):
-        Table(tmp_path / "data.csv").resolved()
+        Table(tmp_path / "data.csv").fetch(0)
 
 
 def test_the_hold_out_is_stratified_and_shares_no_near_copy(save):

@@ -7,11 +7,13 @@ from typing import Any
 
 import polars as pl
 
+from embedgrid.corpora.findings import Finding, finding, is_blank
 from embedgrid.corpora.giveaways import find_giveaways
 from embedgrid.corpora.keys import letter_keys
+from embedgrid.corpora.labels import TAGS
+from embedgrid.corpora.roles import Column
 
 Check = dict[str, Any]
-Finding = dict[str, Any]
 
 _RARE_BELOW = 5
 _CLASSES_SHOWN = 30
@@ -22,28 +24,15 @@ _GIVEAWAY_SAMPLE_ROWS = 8000
 _GARBLED = ["Ã©", "Ã¨", "Ã¡", "Ã³", "Ã¤", "Ã¶", "Ã¼", "Ã±", "â€", "\ufffd"]
 
 
-def finding(name: str, count: Any, message: str, examples: Iterable[str] = ()) -> Finding:
-    """`message` continues a sentence that begins with the count."""
-    shown = listing(examples)
-    return {"name": name, "count": int(count), "message": f"{int(count):,} {message}{': ' * bool(shown)}{shown}"}
-
-
-def listing(names: Iterable[str], most: int = 6) -> str:
-    quoted = [repr(name[:40]) for name in names]
-    return ", ".join(quoted[:most] + ["..."] * (len(quoted) > most))
-
-
-def is_blank(texts: pl.Series) -> pl.Series:
-    return ~texts.str.contains(r"\S")
-
-
-def check_rows(rows: pl.DataFrame, source: list[str], findings: list[Finding], is_hold_out: bool) -> Check:
-    """Check rows in content order that have a text, a label, `is_test`, and the keys `exact`, `copy` and `group`."""
-    marks = rows.drop("text").with_columns(
-        blank=is_blank(rows["text"]), garbled=rows["text"].str.contains_any(_GARBLED)
-    )
+def check_rows(
+    rows: pl.DataFrame, columns: list[Column], source: list[str], findings: list[Finding], is_hold_out: bool
+) -> Check:
+    """Check rows in content order that have `is_test`, and all that `grouping` adds."""
+    marks = rows.with_columns(blank=is_blank(rows["content"]), garbled=rows["content"].str.contains_any(_GARBLED))
+    marks = marks.drop("content", *(column.key for column in columns))
     train, test, written = marks.filter(~pl.col("is_test")), marks.filter("is_test"), marks.filter(~pl.col("blank"))
-    classes = marks.group_by("label").agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
+    classes = _by_label(marks.select("label", "is_test")).group_by("label")
+    classes = classes.agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
     rare = classes.filter(pl.col("train").is_between(1, _RARE_BELOW - 1))
     unseen = classes.filter(pl.col("train") == 0)
     distinct = written.unique("exact", keep="first")
@@ -122,6 +111,11 @@ def describe(check: Check) -> str:
     return "\n".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in line) for line in lines)
 
 
+def _by_label(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row with tags is repeated for each of them."""
+    return rows.explode("label").drop_nulls("label") if rows["label"].dtype == TAGS else rows
+
+
 def _shared_owners(train: pl.DataFrame, test: pl.DataFrame) -> list[Finding]:
     if "owner" not in train:
         return []
@@ -132,9 +126,11 @@ def _shared_owners(train: pl.DataFrame, test: pl.DataFrame) -> list[Finding]:
 def _giveaways(rows: pl.DataFrame) -> Finding:
     # Content order is a random order, so the first rows are a fair sample.
     distinct = rows.filter(pl.col("copy").is_first_distinct() & ~pl.col("is_test"))
-    per_class = min(_GIVEAWAY_CLASS_ROWS, _GIVEAWAY_SAMPLE_ROWS // distinct["label"].n_unique())
-    sample = distinct.group_by("label").head(per_class)
-    found = find_giveaways(sample["text"].to_list(), sample["label"].to_list())
+    labelled = _by_label(distinct.select("label").with_row_index())
+    per_class = min(_GIVEAWAY_CLASS_ROWS, _GIVEAWAY_SAMPLE_ROWS // max(labelled["label"].n_unique(), 1))
+    sample = distinct[labelled.group_by("label").head(per_class)["index"].unique()]
+    labels = [label if isinstance(label, list) else [label] for label in sample["label"].to_list()]
+    found = find_giveaways(sample["content"].to_list(), labels)
     named = ", ".join(f"{word[:40]!r} means {label[:40]!r}" for _, word, label in found[:3]) + ", ..." * (
         len(found) > 3
     )
@@ -160,9 +156,9 @@ def _few_distinct_texts(rows: pl.DataFrame, is_hold_out: bool) -> Finding:
 
 def _count_conflicts(rows: pl.DataFrame) -> int:
     """Among near-copies with the same letters only: a changed word can rightly change the label."""
-    mixed = rows.filter(pl.col("label").n_unique().over("copy") > 1)
-    labels = mixed.with_columns(letters=letter_keys(mixed["text"])).group_by("copy", "letters").agg("label")["label"]
-    return int((labels.list.n_unique() > 1).sum())
+    mixed = rows.filter(pl.col("combination").n_unique().over("copy") > 1)
+    alike = mixed.with_columns(letters=letter_keys(mixed["content"])).group_by("copy", "letters")
+    return int((alike.agg(pl.col("combination").n_unique())["combination"] > 1).sum())
 
 
 def _similar_labels(labels: Iterable[str]) -> list[str]:

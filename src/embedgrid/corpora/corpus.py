@@ -1,27 +1,31 @@
 """A checked table of texts and labels, split into training and test rows."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import polars as pl
 
-from embedgrid.corpora.check import Check, check_rows, finding, is_blank, listing
-from embedgrid.corpora.grouping import held_out_rows, in_content_order, with_groups
-from embedgrid.corpora.limits import MAX_CLASSES
+from embedgrid.corpora.check import Check, check_rows
+from embedgrid.corpora.findings import Finding, finding, listing
+from embedgrid.corpora.grouping import held_out_rows, in_content_order, with_content, with_groups, with_groups_by_split
+from embedgrid.corpora.labels import TAGS, tidy
+from embedgrid.corpora.learnable import refuse_unlearnable
+from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.corpora.splits import HOLD_OUT_PARTS
+from embedgrid.corpora.time_splits import latest_rows
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
 
 _COLUMNS_SHOWN = 20
-_FACTS = ("is_hold_out", "text_column", "label_type", "place_name")
+_FACTS = ("is_hold_out", "label_type", "place_name", "is_multi_label", "is_timed")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Both splits have `text`, `label` and `group`, and `place` if the source gave one.
+    """Both splits have `label`, `group` and the key of each of `columns`, and `place` if the source gave one.
 
     Rows with the same `group` must share a fold. The rows are ordered by a hash of their text, except that test rows
     from the source keep their order. To read only some columns of a saved corpus, select them from the lazy frames.
@@ -31,9 +35,11 @@ class Corpus:
     lazy_test: pl.LazyFrame
     check: Check
     is_hold_out: bool  # Whether we set the test rows aside ourselves, so that the final model may learn from them.
-    text_column: str | None
+    columns: list[Column]  # The texts come first.
     label_type: str
     place_name: str
+    is_multi_label: bool = False  # Then each label is a sorted list of distinct tags, which may be empty.
+    is_timed: bool = False  # Then both splits have `time`, which alone decides the folds.
 
     @cached_property
     def train(self) -> pl.DataFrame:
@@ -48,89 +54,69 @@ class Corpus:
         for name, rows in (("train", self.train), ("test", self.test)):
             rows.write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=20_000)
         write_json(folder / "check.json", self.check)
-        write_json(folder / "corpus.json", {name: getattr(self, name) for name in _FACTS})
+        facts = {name: getattr(self, name) for name in _FACTS}
+        write_json(folder / "corpus.json", facts | {"columns": list(map(asdict, self.columns))})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Open what `save` wrote. The rows are read when they are first used."""
         train, test = (pl.scan_parquet(folder.absolute() / f"{name}.parquet", glob=False) for name in ("train", "test"))
-        return cls(train, test, read_json(folder / "check.json"), **read_json(folder / "corpus.json"))
+        facts = read_json(folder / "corpus.json")
+        facts["columns"] = [Column(**column) for column in facts["columns"]]
+        return cls(train, test, read_json(folder / "check.json"), **facts)
 
 
 def build_corpus(read: SourceRows, seed: int) -> Corpus:
     """Check and split a source's rows. If it has no test rows, hold some out."""
-    train, test, source = read.train, read.test, read.notes
-    parts = [train.with_columns(is_test=False)] + ([] if test is None else [test.with_columns(is_test=True)])
-    rows = pl.concat(parts, how="diagonal").with_columns(pl.col("text", "label").fill_null(""))
-    typed = rows["label"]
-    rows = rows.with_columns(label=tidy(typed))
-    unlabelled = rows["label"] == ""
-    findings = [
-        *read.findings,
-        finding("missing_labels", unlabelled.sum(), "row(s) have no label, and are left out"),
-        finding(
-            "padded_labels",
-            ((typed.str.strip_chars() != typed) & ~unlabelled).sum(),
-            "row(s) had spacing around the label, which is trimmed",
-        ),
-    ]
-    rows = rows.filter(~unlabelled)
-    _refuse_unlearnable(rows.filter(~pl.col("is_test")))
-    if test is not None and not rows["is_test"].any():
+    rows, findings = _labelled_rows(read)
+    refuse_unlearnable(rows.filter(~pl.col("is_test")), read.columns)
+    if read.test is not None and not rows["is_test"].any():
         raise InputError("The test data has no labelled row: use labelled test data, or none to hold out a part.")
 
-    if "owner" in rows:
-        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
-    rows = in_content_order(rows)
-    if test is None:
+    rows, source = in_content_order(rows, read.columns), list(read.notes)
+    if read.test is not None:
+        rows = with_groups_by_split(rows)
+    elif "time" in rows:
+        rows = with_groups_by_split(rows.with_columns(is_test=latest_rows(rows["time"].to_numpy(), HOLD_OUT_PARTS)))
+        source.append(f"Test rows: the latest, from {rows.filter('is_test')['time'].min()!s} on")
+    else:
         rows = with_groups(rows)
         rows = rows.with_columns(is_test=held_out_rows(rows, seed))
-        source = [*source, f"Test rows: a stratified hold-out (seed {seed}) that shares no near-copy with the rest"]
-    else:
-        # Training groups come from training rows alone, so that no test row can change a fold.
-        training, rows = with_groups(rows.filter(~pl.col("is_test"))), with_groups(rows)
-        rows = rows.with_columns(group=training["group"].append(rows.filter("is_test")["group"]))
+        source.append(f"Test rows: a stratified hold-out (seed {seed}) that shares no near-copy with the rest")
     if read.unused_columns:
-        source = [*source, f"Columns not used: {listing(read.unused_columns, _COLUMNS_SHOWN)}"]
-    columns = [name for name in ("text", "label", "group", "place") if name in rows]
+        source.append(f"Columns not used: {listing(read.unused_columns, _COLUMNS_SHOWN)}")
+    kept = [column.key for column in read.columns] + [key for key in ("label", "group", "time", "place") if key in rows]
     return Corpus(
-        rows.filter(~pl.col("is_test")).select(columns).lazy(),
-        rows.filter("is_test").select(columns).lazy(),
-        check_rows(rows, source, findings, is_hold_out=test is None),
-        test is None,
-        read.text_column,
-        read.label_type,
-        read.place_name,
+        rows.filter(~pl.col("is_test")).select(kept).lazy(),
+        rows.filter("is_test").select(kept).lazy(),
+        check_rows(rows, read.columns, source, [*read.findings, *findings], is_hold_out=read.test is None),
+        is_hold_out=read.test is None,
+        columns=read.columns,
+        label_type=read.label_type,
+        place_name=read.place_name,
+        is_multi_label=rows["label"].dtype == TAGS,
+        is_timed="time" in rows,
     )
 
 
-def tidy(labels: pl.Series) -> pl.Series:
-    """Remove the differences that no one can see: outer spaces, and the two ways to store an accent."""
-    return labels.str.strip_chars().str.normalize("NFC")
-
-
-def refuse_too_many_classes(labels: pl.Series) -> None:
-    if (classes := labels.n_unique()) > MAX_CLASSES:
-        raise InputError(
-            f"The label column has at least {classes:,} different values, and the limit is {MAX_CLASSES:,} classes: "
-            "if it is an id, choose another with --label."
-        )
-
-
-def _refuse_unlearnable(rows: pl.DataFrame) -> None:
-    sizes = rows["label"].unique_counts()
-    if rows.is_empty():
-        raise InputError("No row has a label: fill in the label column, or choose another with --label.")
-    if len(sizes) == 1:
-        raise InputError(
-            f"Every row has the label {rows['label'][0][:40]!r}, and one class is not enough: "
-            "add rows of another class, or choose another column with --label."
-        )
-    refuse_too_many_classes(rows["label"])
-    if len(rows) >= HOLD_OUT_PARTS and (sizes == 1).sum() * 2 > len(rows):
-        raise InputError(
-            f"The label column looks like an id, with {len(sizes):,} different values in {len(rows):,} rows: "
-            "choose another with --label."
-        )
-    if is_blank(rows["text"]).all():
-        raise InputError("Every text is empty: choose another column with --text.")
+def _labelled_rows(read: SourceRows) -> tuple[pl.DataFrame, list[Finding]]:
+    """Both splits as one table with tidy labels, and without the rows that lack their class."""
+    parts = [read.train.with_columns(is_test=False)]
+    parts += [] if read.test is None else [read.test.with_columns(is_test=True)]
+    texts = [column.key for column in read.columns if column.role == TEXT]
+    rows = pl.concat(parts, how="diagonal").with_columns(pl.col(texts).fill_null(""))
+    if "owner" in rows:
+        rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
+    if rows["label"].dtype == TAGS:
+        rows = rows.with_columns(label=tidy(rows["label"].fill_null([])))
+        untagged = (rows["label"].list.len() == 0).sum()
+        message = "row(s) have no tag, and are learnt as texts to which none applies: remove any not yet labelled"
+        return with_content(rows, read.columns), [finding("untagged_rows", untagged, message)]
+    typed = rows["label"].fill_null("")
+    rows = rows.with_columns(label=tidy(typed))
+    unlabelled = rows["label"] == ""
+    padded = (typed.str.strip_chars() != typed) & ~unlabelled
+    return with_content(rows.filter(~unlabelled), read.columns), [
+        finding("missing_labels", unlabelled.sum(), "row(s) have no label, and are left out"),
+        finding("padded_labels", padded.sum(), "row(s) had spacing around the label, which is trimmed"),
+    ]

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from embedgrid.corpora.columns import label_column, matching_column, named_column, text_column
-from embedgrid.corpora.corpus import refuse_too_many_classes, tidy
 from embedgrid.corpora.formats.cells import as_series, as_text
 from embedgrid.corpora.formats.records import Batch, Records
 from embedgrid.corpora.joined_labels import refuse_joined_labels, several_labels
+from embedgrid.corpora.labels import tidy
+from embedgrid.corpora.learnable import refuse_too_many_classes
 from embedgrid.corpora.limits import MAX_CLASSES, MAX_TRAINING_FILE_BYTES
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.progress import progress
@@ -78,7 +79,7 @@ def read_labelled(
                 break
     if multi_label is None:
         refuse_joined_labels(classes, label)
-    refuse_too_many_classes(pl.Series(list(classes), dtype=pl.String))
+    refuse_too_many_classes(len(classes))
 
     rows = pl.concat(parts)
     kept = rows.filter(~pl.col("verdict").is_in(_REJECTIONS)).drop("verdict") if verdict else rows

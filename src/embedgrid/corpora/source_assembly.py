@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from embedgrid.corpora.check import finding
-from embedgrid.corpora.corpus import tidy
+from embedgrid.corpora.findings import finding
 from embedgrid.corpora.labelled_rows import LabelledRows
+from embedgrid.corpora.labels import tidy
+from embedgrid.corpora.roles import Column
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.runtime.errors import InputError
 
@@ -41,9 +42,8 @@ def assemble(
         notes,
         findings=[left_out] if rejected else [],
         unused_columns=train.unused_columns,
-        text_column=train.columns.text,
-        label_column=train.columns.label,
-        group_column=train.columns.group,
+        columns=[Column(name=train.columns.text)],
+        column_settings={"text": train.columns.text, "label": train.columns.label},
         label_type=_label_type(train_rows)
         if train.has_typed_labels and not (class_names or train.class_names)
         else "string",

@@ -4,13 +4,30 @@ Each class's groups are lined up by a seeded hash of their keys, and the line is
 rows plays no part, and a new row only shifts the groups that stand next to a cut.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from embedgrid.corpora.keys import exact_keys, scramble
+from embedgrid.corpora.labels import combinations, strata_of
+from embedgrid.corpora.time_splits import forward_folds
 from embedgrid.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from embedgrid.corpora.corpus import Corpus
 
 HOLD_OUT_PARTS = 5
 _MIN_GROUPS_TO_SPARE_ONE = 3
+
+
+def corpus_folds(corpus: Corpus, folds: int, stratified: bool, seed: int) -> np.ndarray:
+    """The fold of each training row. In a timed corpus the folds go forward, and the oldest rows have -1."""
+    rows = corpus.lazy_train.select("label", "time" if corpus.is_timed else "group").collect()
+    if corpus.is_timed:
+        return forward_folds(rows["time"].to_numpy(), combinations(rows["label"]).rank("dense").to_numpy(), folds)
+    return assign_folds(strata_of(rows["label"]), rows["group"].to_numpy(), folds, seed, stratified)
 
 
 def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int, stratified: bool = True) -> np.ndarray:

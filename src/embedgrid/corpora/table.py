@@ -79,21 +79,6 @@ class Table:
 
         return build_corpus(self.read(), seed)
 
-    def resolved(self) -> Table:
-        """The same table with its columns named. Small files are checked whole, and large ones by their start."""
-        from embedgrid.corpora.corpus import build_corpus
-
-        read = self.read(enough_bytes=_CHECKED_BYTES)
-        if read.is_whole:
-            build_corpus(read, seed=0)
-        return replace(self, text=read.text_column, label=read.label_column, group=read.group_column)
-
-    def has_text_of(self, size: int) -> bool:
-        """Whether the texts come to `size` bytes, which the file's size does not tell. A test file does not count."""
-        from embedgrid.corpora.labelled_rows import bytes_of_text
-
-        return bytes_of_text(self.read(enough_bytes=size).train) >= size
-
     def _paths(self) -> tuple[Path, Path | None]:
         from embedgrid.corpora.formats.class_folders import split_files
 

@@ -30,7 +30,7 @@ class CorpusRows:
 
     @property
     def columns(self) -> list[Column]:
-        return [Column(name=self.corpus.text_column)]
+        return self.corpus.columns
 
     @cached_property
     def train(self) -> Inputs:

@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from embedgrid.corpora.check import Check, Finding, finding
+from embedgrid.corpora.check import Check
+from embedgrid.corpora.findings import Finding, finding
 from embedgrid.corpora.roles import TEXT
 from embedgrid.features.base import Features
 from embedgrid.features.encoders import SentenceEncoder

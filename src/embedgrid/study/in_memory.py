@@ -40,7 +40,7 @@ def run_in_memory(
 
     corpus = build_corpus(rows, plan.seed)
     folds = CorpusRows(corpus).assign_folds(plan.cv["folds"], plan.cv["stratified"], plan.seed)
-    dataset = Dataset(corpus, folds, name, _fingerprint(corpus), {"text": rows.text_column}, weights)
+    dataset = Dataset(corpus, folds, name, _fingerprint(corpus), rows.chosen_settings(), weights)
     runner = _Runner(plan, dataset, device)
     scored: dict[str, Scored] = {}
     with one_display(len(plan.names_for(name))) as step:

@@ -101,7 +101,7 @@ def _look_at(settings: dict[str, Any]) -> tuple[dict[str, Any], SourceRows]:
     rows = Table(**settings).read(enough_bytes=plan_choice.MAX_BYTES_FOR_CHARACTERS)
     if bytes_of_text(rows.train) < _CHECKED_WHOLE_BYTES:
         build_corpus(rows, seed=0)
-    return settings | {"text": rows.text_column, "label": rows.label_column}, rows
+    return settings | rows.chosen_settings(), rows
 
 
 def _write_plan(study: Path, request: Request, name: str | None, rows: SourceRows, is_edited: bool) -> None:
