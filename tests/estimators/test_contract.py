@@ -35,7 +35,13 @@ def output(estimator, texts):
     return result(texts).toarray() if isinstance(estimator, NgramVectorizer) else result(texts)
 
 
-@estimator_checks.parametrize_with_checks([NbSvmClassifier()])
+UNEQUAL = dict.fromkeys(
+    [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+    "a repeated row can fall on both sides of the split that calibrates; test_linear.py checks the fit itself",
+)
+
+
+@estimator_checks.parametrize_with_checks([NbSvmClassifier()], expected_failed_checks=lambda _: UNEQUAL)
 def test_nbsvm_passes_scikit_learns_checks_on_matrices(estimator, check):
     check(estimator)
 

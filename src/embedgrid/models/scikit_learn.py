@@ -41,6 +41,7 @@ class ScikitLearn(Model):
 
     def fit(self, matrix: Matrix, training: Training) -> None:
         from sklearn.base import clone
+        from sklearn.dummy import DummyClassifier
         from sklearn.utils import get_tags
 
         classifier = clone(self.classifier, safe=False)
@@ -51,6 +52,8 @@ class ScikitLearn(Model):
         self.classes_ = training.classes
         self.seen_, labels = np.unique(training.labels, return_inverse=True)
         weights = {} if training.weights is None else {"sample_weight": training.weights}
+        if len(self.seen_) == 1 or 0 in matrix.shape:  # Few classifiers accept a fold with nothing to learn.
+            classifier = DummyClassifier()
         try:
             classifier.fit(self._input(matrix), labels, **weights)
         except Exception as error:  # It is the user's code, which may raise anything.

@@ -12,6 +12,7 @@ _MAX_STEPS = 60
 # Bounds on the error in w, as a share of its length. They are loose: the error is far smaller.
 _FINAL_TOLERANCE = 0.1
 _ROUGH_TOLERANCE = 0.4
+_NEGLIGIBLE = 1e-6  # Ends the search where there is nothing to learn, and w is zero.
 
 
 class SquaredHinge:
@@ -50,7 +51,7 @@ class SquaredHinge:
             gradient, pull = weights + loss_gradient, loss_gradient.sum(axis=0)
             gradient_effect = _centred(self._row_scale * (self._features @ self._coefficients(gradient)))
             size = _dots(gradient, gradient_effect) + pace * pull * pull
-            if size.sum() <= tolerance**2 * _dots(weights, scores).sum():
+            if size.sum() <= tolerance**2 * _dots(weights, scores).sum() + _NEGLIGIBLE:
                 break
             momentum = _ratio(size - _dots(last_gradient, gradient_effect) - pace * last_pull * pull, last_size).clip(0)
             direction, effect = momentum * direction - gradient, momentum * effect - gradient_effect

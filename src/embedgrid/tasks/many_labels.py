@@ -126,4 +126,4 @@ def _smoothed(by_threshold: np.ndarray) -> np.ndarray:
     """Averaging over nearby thresholds picks the middle of a good range, and not one lucky point."""
     padded = np.concatenate([by_threshold[:1].repeat(4, axis=0), by_threshold, by_threshold[-1:].repeat(4, axis=0)])
     weights = (1, 2, 3, 4, 5, 4, 3, 2, 1)
-    return sum(weight * padded[shift : shift + len(by_threshold)] for shift, weight in enumerate(weights)) / 25
+    return np.average([padded[shift : shift + len(by_threshold)] for shift in range(9)], axis=0, weights=weights)

@@ -35,9 +35,10 @@ def text_column(texts: Any) -> pl.Series:
 def _token_lists(lists: pl.Series) -> pl.Series:
     """Rows of a table look like lists of tokens, and taken as such they would score at chance."""
     items = lists.explode().drop_nulls()
-    has_space = items.str.contains(r"\S\s+\S")
+    has_space = items.str.contains(r"\S\s+\S|[^\x00-\u0dff]{8}")  # Or a phrase in a script without spaces.
+    has_sentence = items.str.contains(r"\S\s+\S+\s+\S")
     is_one_column = len(items) > 1 and lists.list.len().max() == 1
-    if (is_one_column and items.str.contains(r"\W|\S{25}").any()) or has_space.sum() * 5 > len(items):
+    if (is_one_column and has_space.any()) or has_sentence.sum() * 20 > len(items):
         raise InputError(
             "expected strings or lists of tokens but got rows of a table; pass the column of texts, as in df['body']"
         )

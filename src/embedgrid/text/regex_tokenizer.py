@@ -47,6 +47,9 @@ def _words_expression(lowercase: bool, punctuation: bool, fold_forms: bool, know
         # Normalising is slow, and cannot change ASCII.
         is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
         normalised = text.str.normalize("NFKC" if fold_forms else "NFC")
+        if fold_forms:
+            # Folding splits the vowel am of Thai and Lao in two, and word tables spell it as one character.
+            normalised = normalised.str.replace_many(["\u0e4d\u0e32", "\u0ecd\u0eb2"], ["\u0e33", "\u0eb3"])
         if fold_forms and lowercase:
             # Lowering İ leaves its dot behind, as a combining mark on the i.
             normalised = normalised.str.replace_all("İ|i\u0307", "i")

@@ -31,7 +31,7 @@ def joined_words(tokens: Tokens, holds: Callable[[list[str]], np.ndarray]) -> To
         goes_on = may_follow[starts + length - 1]
         starts = starts[goes_on]
         runs = runs[goes_on] + words[tokens.ids[starts + length - 1]]
-        forms = _composed(runs.tolist())
+        forms = runs.tolist()
         is_word = holds(forms)
         lengths[starts[is_word]] = length
         spelled |= dict(zip(starts[is_word].tolist(), compress(forms, is_word.tolist()), strict=True))
@@ -46,8 +46,3 @@ def joined_words(tokens: Tokens, holds: Callable[[list[str]], np.ndarray]) -> To
     kept = pl.Series(items[is_kept].tolist(), dtype=pl.String)
     ids = (kept.rank("dense") - 1).to_numpy().astype(np.int32)
     return Tokens(ids, np.flatnonzero(is_kept).searchsorted(tokens.offsets), kept.unique().sort().to_list())
-
-
-def _composed(runs: list[str]) -> list[str]:
-    """Folding splits the vowel am of Thai and Lao in two, and tables spell it as one character."""
-    return [run.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3") for run in runs]
