@@ -35,7 +35,7 @@ def test_scores_equal_scikit_learns(classes, weights):
     centre, shares = (np.average(each, axis=0, weights=weights) for each in (matrix, targets))
     rows, new_rows = normalize(matrix - centre), normalize(new - centre)
     directions = normalize((targets.T * weights) @ rows).T
-    directions *= 0.7 / np.average(np.linalg.norm(rows @ directions, axis=1), weights=weights)
+    directions *= 0.5 * classes**0.2 / np.average(np.linalg.norm(rows @ directions, axis=1), weights=weights)
     points, new_points = (normalize(np.hstack([each, each @ directions])) for each in (rows, new_rows))
     oracle = KernelRidge(alpha=0.3, kernel="rbf", gamma=0.75).fit(points, targets - shares, weights)
     scores = fitted(matrix, training, alpha=0.3).scores(new)

@@ -10,7 +10,6 @@ from embedgrid.storage.components import Stored
 
 BLOCK_ROWS = 1_024
 _SHARPNESS = 1.5
-_CLASS_WEIGHT = 0.7  # The length of a usual row's projection, beside the row's own length of 1.
 
 
 @dataclass(eq=False)
@@ -31,7 +30,9 @@ class Kernel(Stored):
         rows = _unit_rows(matrix - centre)
         directions = _unit_rows((targets * weights[:, None]).T @ rows).T
         usual_length = weights @ np.linalg.norm(rows @ directions, axis=1) / weights.sum()
-        directions = np.ascontiguousarray(directions * (_CLASS_WEIGHT / max(usual_length, 1e-6)))
+        # Beside a row's length of 1. With more classes, the projections keep more of a row and deserve more weight.
+        wanted_length = 0.5 * max(targets.shape[1], 2) ** 0.2
+        directions = np.ascontiguousarray(directions * (wanted_length / max(usual_length, 1e-6)))
         return cls(centre, directions, np.empty(0, np.float16))
 
     def with_landmarks(self, matrix: np.ndarray) -> Self:
