@@ -31,6 +31,7 @@ CLASS_BY_ID = {
     "plane.v1": "models.planes.Plane",
     "pooled_vectors.v2": "features.embedding.PooledVectors",
     "power_mean.v1": "features.weightings.PowerMean",
+    "precision_curve.v1": "tasks.precision_curve.PrecisionCurve",
     "raw_text.v1": "features.raw_text.RawText",
     "regex_tokenizer.v2": "text.regex_tokenizer.RegexTokenizer",
     "repeated_texts.v1": "inference.repeated_texts.RepeatedTexts",
