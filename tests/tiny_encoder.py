@@ -7,7 +7,7 @@ import numpy as np
 from safetensors.numpy import save_file
 from tokenizers import BertWordPieceTokenizer
 
-WIDTH, LAYERS, HEADS, POSITIONS = 32, 3, 4, 64
+WIDTH, LAYERS, HEADS, POSITIONS = 64, 3, 4, 64
 _CHARACTERS = string.ascii_lowercase + string.digits
 _TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *_CHARACTERS, *string.punctuation]
 
@@ -45,7 +45,7 @@ def _random_weights(vocabulary_size, random):
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
         norms += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
         for name, shape in shapes.items():
-            weights[f"{layer}.{name}.weight"] = random.normal(0, 0.12, shape)
+            weights[f"{layer}.{name}.weight"] = random.normal(0, 0.07, shape)
             weights[f"{layer}.{name}.bias"] = random.normal(0, 0.1, shape[0])
     for name in norms:
         weights[f"{name}.weight"] = random.normal(1, 0.1, WIDTH)
