@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from embedgrid.corpora.roles import Column
 from embedgrid.evaluation.results import Costs, Parts, Result, Validation
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
@@ -16,13 +17,14 @@ from embedgrid.tasks.one_label import OneLabel
 
 RESULT_FORMAT = 2
 RESULT_FILE = "result.json"
+SKIPPED_FILE = "skipped.txt"  # In place of a result: why the candidate does not suit the data.
 _VALIDATION_FILE = "validation.npz"
 _AS_THEY_ARE = (
     *("dataset", "metric", "fold_scores", "test_rows", "chosen", "history", "coverage", "pca_search"),
     *("outside_classes", "fingerprint", "data_fingerprint", "folds_fingerprint", "config"),
 )
 _TASKS = {"one_label": OneLabel, "many_labels": ManyLabels}
-_ADDED_IN_FORMAT_2 = {"task": "one_label", "label_type": "string"}
+_ADDED_IN_FORMAT_2 = {"task": "one_label", "label_type": "string", "columns": [{}]}
 
 
 def save_result(result: Result, folder: Path) -> None:
@@ -43,6 +45,7 @@ def result_json(result: Result) -> dict[str, Any]:
         **asdict(result.costs),
         "task": next(name for name, kind in _TASKS.items() if isinstance(result.task, kind)),
         **asdict(result.task),
+        "columns": [asdict(column) for column in result.columns],
         **{name: getattr(result, name) for name in _AS_THEY_ARE},
     }
 
@@ -70,6 +73,7 @@ def _from_json(stored: dict[str, Any], folder: Path) -> Result:
         parts=part(Parts),
         task=part(_TASKS[stored["task"]]),
         test_scores={metric: stored[f"test_{metric}"] for metric in stored["fold_scores"]},
+        columns=[Column(**column) for column in stored["columns"]],
         costs=part(Costs),
         validation=Validation(partial(_read_array, folder / _VALIDATION_FILE, stored["format"])),
         folder=folder,

@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import fmean, pstdev
 from typing import TYPE_CHECKING, Any
 
+from embedgrid.corpora.roles import Column
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -83,6 +85,7 @@ class Result:
     data_fingerprint: str
     folds_fingerprint: str
     test_rows: int | None = None
+    columns: list[Column] = field(default_factory=lambda: [Column()])
     chosen: dict[str, Any] = field(default_factory=dict)  # The settings that were picked inside training.
     history: dict[str, list[float]] = field(default_factory=dict)
     coverage: dict[str, float] | None = None

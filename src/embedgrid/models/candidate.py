@@ -7,10 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from embedgrid.corpora.roles import CATEGORY, TEXT, Column
 from embedgrid.features.base import Features, Rows
 from embedgrid.features.columns import ColumnFeatures, joined
+from embedgrid.features.table_columns import Categories, Numbers
 from embedgrid.models.base import Model, Training
-from embedgrid.runtime.errors import InputError
+from embedgrid.models.column_weights import column_weights
+from embedgrid.runtime.errors import InputError, UnsuitedError
 from embedgrid.storage.components import Stored
 from embedgrid.tasks.calibration import Calibration
 from embedgrid.tasks.task import Task
@@ -36,6 +39,20 @@ class Candidate(Stored):
         """Those of the first text column."""
         return self.columns[0].features
 
+    def for_table(self, columns: Sequence[Column], task: Task) -> Self:
+        """This candidate with features for each column. Raises UnsuitedError if it cannot learn from such a table."""
+        if not (task.is_exclusive or self.model.takes_many_labels):
+            raise UnsuitedError("it cannot give a text several labels")
+        if len(columns) > 1 and not (self.model.takes_many_columns and self.features.is_numeric):
+            raise UnsuitedError("it reads only one column")
+
+        def features_of(column: Column) -> ColumnFeatures:
+            if column.role == TEXT:
+                return replace(self.columns[0], key=column.key)
+            return ColumnFeatures(column.key, Categories() if column.role == CATEGORY else Numbers())
+
+        return replace(self, columns=list(map(features_of, columns)))
+
     def indexed(self, inputs: Inputs) -> tuple[Self, list[Any]]:
         """A copy that is ready to be fitted on any of these rows, and the rows in the form that it takes."""
         columns = [replace(column, features=copy(column.features)) for column in self.columns]
@@ -56,6 +73,8 @@ class Candidate(Stored):
         columns = [replace(column, features=copy(column.features)) for column in self.columns]
         blocks = [column.features.fit_transform(part, rows) for column, part in zip(columns, encoded, strict=True)]
         training = replace(training if rows is None else training.of_rows(rows), features=columns[0].features)
+        for column, weight in zip(columns, column_weights(blocks, training), strict=True):
+            column.weight = weight
         for model in self.model.fit_trials(trials, joined(columns, blocks), training):
             yield replace(self, columns=columns, model=model)
 

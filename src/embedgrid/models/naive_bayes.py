@@ -17,6 +17,7 @@ from embedgrid.runtime.errors import InputError
 @dataclass(eq=False)
 class NaiveBayes(Linear):
     setting = "alpha"
+    takes_many_labels = True
 
     alpha: float | tuple[float, ...] = (1.0, 0.3, 0.1, 0.03, 0.01)
 
@@ -33,7 +34,10 @@ class NaiveBayes(Linear):
             sparse = sparse_class_totals(matrix, training)
             return (self.sparse_plane(sparse, alpha, training) for alpha in values)
         totals = class_totals(matrix, training)
-        return (self.plane(totals, alpha, training) for alpha in values)
+        if training.task.is_exclusive:
+            return (self.plane(totals, alpha, training) for alpha in values)
+        rest, priors = class_totals(matrix, training, outside=True), training.task.prior_scores(training)
+        return (Plane(log_count_ratios(totals, rest, alpha), priors) for alpha in values)
 
     def plane(self, totals: np.ndarray, alpha: float, training: Training) -> Plane:
         return Plane(_centred(log_shares(totals + alpha)), training.task.prior_scores(training))
@@ -46,6 +50,8 @@ class NaiveBayes(Linear):
 
 @dataclass(eq=False)
 class ComplementNaiveBayes(NaiveBayes):
+    takes_many_labels = False
+
     def plane(self, totals: np.ndarray, alpha: float, training: Training) -> Plane:
         return Plane(_centred(-log_shares(outside(totals) + alpha)), np.zeros(training.classes))
 
@@ -63,6 +69,13 @@ def require_unsigned(features: Features) -> None:
 
 def outside(totals: np.ndarray) -> np.ndarray:
     return (totals.sum(axis=1, keepdims=True) - totals).clip(0)
+
+
+def log_count_ratios(inside: np.ndarray, rest: np.ndarray, alpha: float, proportional: bool = True) -> np.ndarray:
+    """How much more common each feature is inside each class than in the rest. See NbSvm for the smoothing."""
+    sizes = inside.sum(axis=0) + 1
+    share = 2 * sizes / (sizes + rest.sum(axis=0) + 1) if proportional else 1
+    return log_shares(inside + alpha * share) - log_shares(rest + alpha * (2 - share))
 
 
 def log_shares(totals: np.ndarray) -> np.ndarray:

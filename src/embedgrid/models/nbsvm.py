@@ -11,7 +11,7 @@ from embedgrid.models.base import Training, class_columns
 from embedgrid.models.class_totals import class_totals, feature_totals, has_many_classes, sparse_class_totals
 from embedgrid.models.linear import Linear
 from embedgrid.models.many_classes import sparse_svm_path
-from embedgrid.models.naive_bayes import log_shares, outside, require_unsigned
+from embedgrid.models.naive_bayes import log_count_ratios, outside, require_unsigned
 from embedgrid.models.planes import Plane
 from embedgrid.models.squared_hinge import SquaredHinge
 from embedgrid.runtime.settings import require_choice, require_positive
@@ -55,10 +55,8 @@ class NbSvm(Linear):
             pattern = sparse_class_totals(matrix, training)
             return sparse_svm_path(matrix, training, pattern, self._sparse_ratios(pattern), values, final)
         inside, totals = class_columns(training), class_totals(matrix, training)
-        sizes = totals.sum(axis=0) + 1
         rest = outside(totals) if training.task.is_exclusive else class_totals(matrix, training, outside=True)
-        share = 2 * sizes / (sizes + rest.sum(axis=0) + 1) if self.proportional else 1
-        ratios = log_shares(totals + self.alpha * share) - log_shares(rest + self.alpha * (2 - share))
+        ratios = log_count_ratios(totals, rest, self.alpha, self.proportional)
         squared_ratios = ratios[:, -inside.shape[1] :] ** 2
         solver = SquaredHinge(
             matrix, inside, training.row_weights(), _inverse_lengths(matrix, squared_ratios), squared_ratios

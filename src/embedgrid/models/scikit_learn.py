@@ -19,10 +19,11 @@ _LEAST_PROBABILITY = 1e-4  # A forest or a neighbour vote often gives exactly 0.
 @dataclass(eq=False)
 class ScikitLearn(Model):
     libraries = ("scikit-learn", "skops")
+    takes_many_labels = True
 
     name: str
     classes_: int = learned()
-    seen_: np.ndarray = learned()  # The classes that it was fitted on, in the order of its columns.
+    seen_: np.ndarray = learned()  # The classes that it was fitted on, in the order of its columns; none for tags.
     dense_: bool = learned()
     file_: np.ndarray = learned()  # The fitted classifier in skops' format, once `compacted` has written it.
 
@@ -42,6 +43,7 @@ class ScikitLearn(Model):
     def fit(self, matrix: Matrix, training: Training) -> None:
         from sklearn.base import clone
         from sklearn.dummy import DummyClassifier
+        from sklearn.multiclass import OneVsRestClassifier
         from sklearn.utils import get_tags
 
         classifier = clone(self.classifier, safe=False)
@@ -50,7 +52,12 @@ class ScikitLearn(Model):
             classifier.set_params(**dict.fromkeys(unseeded, training.seed))
         self.dense_ = _is_from_scikit_learn(classifier) and not get_tags(classifier).input_tags.sparse
         self.classes_ = training.classes
-        self.seen_, labels = np.unique(training.labels, return_inverse=True)
+        if training.task.is_exclusive:
+            self.seen_, labels = np.unique(training.labels, return_inverse=True)
+        else:
+            self.seen_, labels = np.arange(0), training.labels
+            if not isinstance(classifier, OneVsRestClassifier):
+                classifier = OneVsRestClassifier(classifier)
         weights = {} if training.weights is None else {"sample_weight": training.weights}
         if len(self.seen_) == 1 or 0 in matrix.shape:  # Few classifiers accept a fold with nothing to learn.
             classifier = DummyClassifier()
@@ -64,6 +71,8 @@ class ScikitLearn(Model):
     def scores(self, matrix: Matrix) -> np.ndarray:
         if not matrix.shape[0]:
             return np.zeros((0, self.classes_))
+        if not len(self.seen_):
+            return self._tag_scores(self._input(matrix))
         seen = self._seen_scores(self._input(matrix))
         scores = np.repeat(seen.min(axis=1, keepdims=True), self.classes_, axis=1)
         scores[:, self.seen_] = seen
@@ -99,6 +108,12 @@ class ScikitLearn(Model):
             margins = np.asarray(self.classifier.decision_function(features), float)
             return class_scores(margins.reshape(len(margins), -1))
         return np.eye(len(self.seen_))[np.asarray(self.classifier.predict(features), int)]
+
+    def _tag_scores(self, features: Any) -> np.ndarray:
+        if not hasattr(self.classifier, "predict_proba"):
+            return np.asarray(self.classifier.decision_function(features), float)
+        shares = np.asarray(self.classifier.predict_proba(features), float)
+        return np.log((shares + _LEAST_PROBABILITY) / (1 - shares + _LEAST_PROBABILITY))
 
 
 def _is_unset_seed(name: str, value: Any) -> bool:

@@ -4,16 +4,12 @@ import dataclasses
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.errors import InputError, UnsuitedError
 from embedgrid.runtime.settings import require_keys
 from embedgrid.study.own_models import build_classifier, outside_class
 
 if TYPE_CHECKING:
     from embedgrid.models.candidate import Candidate
-
-
-class UnsuitedError(InputError):
-    """Each part is fine, but they do not go together. A sweep skips such a job."""
 
 
 def build(group: str, config: dict[str, Any], **parts: Any) -> Any:

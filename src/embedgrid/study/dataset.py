@@ -9,7 +9,7 @@ import polars as pl
 import xxhash
 
 from embedgrid.corpora.corpus import Corpus
-from embedgrid.corpora.roles import Column
+from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.corpora.splits import assign_folds
 from embedgrid.evaluation.folds import Folds
 from embedgrid.runtime.folders import digest
@@ -39,6 +39,14 @@ class CorpusRows:
     @cached_property
     def test(self) -> Inputs:
         return _inputs(self.corpus.lazy_test)
+
+    @property
+    def text_keys(self) -> list[str]:
+        return [column.key for column in self.columns if column.role == TEXT]
+
+    def training_texts(self) -> pl.Series:
+        """The text columns, one after another."""
+        return pl.concat([self.train.column(key) for key in self.text_keys])
 
     def assign_folds(self, folds: int, stratified: bool, seed: int) -> Folds:
         strata = self.task.strata(self.task.targets(self.train.column("label")))

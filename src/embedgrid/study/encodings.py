@@ -9,7 +9,6 @@ import numpy as np
 
 from embedgrid.corpora.check import Check
 from embedgrid.corpora.findings import Finding, finding
-from embedgrid.corpora.roles import TEXT
 from embedgrid.features.base import Features
 from embedgrid.features.encoders import SentenceEncoder
 from embedgrid.runtime.folders import read_json, write_json
@@ -31,7 +30,7 @@ class Encodings:
         for key, encoder in {each.key: each for each in features if isinstance(each, SentenceEncoder)}.items():
             made.seconds[key], made.cut_texts[encoder.source] = 0.0, 0
             for split, inputs in (("train", rows.train), ("test", rows.test)):
-                for column in (column.key for column in rows.columns if column.role == TEXT):
+                for column in rows.text_keys:
                     made.vectors[f"{split}.{column}.{key}"] = encoder.encode_cached(inputs.column(column))
                     made.seconds[key] += encoder.seconds_encoding * (split == "train")
                     made.cut_texts[encoder.source] += encoder.count_cut(inputs.column(column))

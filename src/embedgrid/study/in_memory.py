@@ -84,7 +84,7 @@ class _Runner:
         from embedgrid.vectors.coverage import coverage
 
         if name not in self._tables:
-            tokens = self._dataset.train.documents("text", build("tokenizer", config["tokenizer"])).tokens
+            tokens = build("tokenizer", config["tokenizer"])(self._dataset.training_texts())
             vectors = build("embedding", config["embedding"]).build(tokens, config["seed"])
             self._tables[name] = WordTable.of(vectors), coverage(vectors, tokens)
         return self._tables[name]

@@ -12,7 +12,7 @@ from embedgrid.evaluation.results import BLEND, Costs, Parts, Result, Validation
 from embedgrid.features.encoders import SentenceEncoder
 from embedgrid.inference.text_model import TextModel
 from embedgrid.models.candidate import Candidate
-from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.errors import InputError, UnsuitedError
 from embedgrid.runtime.folders import digest
 from embedgrid.runtime.secrets import without_secrets
 from embedgrid.storage.files import Files, pack, unpack
@@ -47,13 +47,22 @@ def score_candidate(candidate: Candidate, identity: Identity, dataset: Dataset, 
     training = dataset.training(identity.config)
     if training.metric not in dataset.task.metrics:
         raise InputError(f"cv.metric is {training.metric}; for these labels, use {' or '.join(dataset.task.metrics)}")
+    candidate = candidate.for_table(dataset.columns, dataset.task)
     validated = cross_validate(candidate, dataset.train, training, dataset.folds, identity.name)
     validated = replace(validated, fit_seconds=validated.fit_seconds + encoding_seconds)
     model = TextModel(dataset.task, dataset.columns, [validated.fitted.compacted()], validated.decision)
-    return _scored(model, validated, identity, dataset, validated.fitted.model.notes())
+    notes = validated.fitted.model.notes()
+    if len(dataset.columns) > 1:
+        pairs = zip(dataset.columns, validated.fitted.columns, strict=True)
+        notes["chosen"] = notes.get("chosen", {}) | {
+            f"weight of {each.name}": round(own.weight, 3) for each, own in pairs
+        }
+    return _scored(model, validated, identity, dataset, notes)
 
 
 def score_blend(members: Sequence[Scored], dataset: Dataset, code: str = "") -> Scored:
+    if len(members) < 2:
+        raise UnsuitedError("fewer than two of its members suit this data")
     results = [member.result for member in members]
     config = {key: results[0].config[key] for key in ("seed", "cv", "tokenizer")}
     config |= {"device": None, "model": {"members": [result.name for result in results]}}
@@ -95,6 +104,7 @@ def _scored(
         metric=training.metric,
         fold_scores={metric: [task.score(metric, *fold) for fold in by_fold] for metric in task.metrics},
         test_scores={metric: task.score(metric, test_labels, predicted) for metric in task.metrics},
+        columns=dataset.columns,
         test_rows=len(test_labels),
         costs=Costs(validated.fit_seconds, validated.cv_seconds, speed, sum(map(len, files.values()))),
         validation=Validation(dict(zip(Validation.NAMES, arrays, strict=True)).__getitem__),

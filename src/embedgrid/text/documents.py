@@ -37,11 +37,14 @@ class Documents:
 
 
 class StoredDocuments(Documents):
-    """Documents that earlier stages tokenised and counted. Each form is read only if it is asked for."""
+    """Documents that earlier stages tokenised and counted. Each form is read only if it is asked for.
 
-    def __init__(self, read_texts: Callable[[], "pl.Series"], tokens: Path, counts: Path) -> None:
-        self._read_texts, self._counts_folder = read_texts, counts
-        self.tokens = Tokens.load(tokens)
+    The folders hold a table's text columns one after another, and `rows` is this column's part.
+    """
+
+    def __init__(self, read_texts: Callable[[], "pl.Series"], tokens: Path, counts: Path, rows: slice) -> None:
+        self._read_texts, self._counts_folder, self._rows = read_texts, counts, rows
+        self.tokens = Tokens.load(tokens).of_rows(rows)
         self.encodings = {}
 
     @cached_property
@@ -51,7 +54,9 @@ class StoredDocuments(Documents):
     @cached_property
     def counts(self) -> csr_array:
         data, columns, offsets = (np.load(self._counts_folder / f"{part}.npy") for part in _COUNT_PARTS)
-        return sparse_rows(data, columns, offsets, len(self.tokens.words))
+        offsets = offsets[self._rows.start : self._rows.stop + 1]
+        span = slice(offsets[0], offsets[-1])
+        return sparse_rows(data[span], columns[span], offsets - offsets[0], len(self.tokens.words))
 
 
 def count_words(tokens: Tokens) -> csr_array:

@@ -23,6 +23,10 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def of_rows(self, rows: slice) -> "Tokens":
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        return Tokens(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0], self.words)
+
     def to_lists(self) -> list[list[str]]:
         tokens = np.array(self.words, dtype=object)[self.ids]
         return [tokens[start:stop].tolist() for start, stop in zip(self.offsets[:-1], self.offsets[1:], strict=True)]

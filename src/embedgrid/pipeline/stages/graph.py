@@ -29,7 +29,7 @@ STAGES = {
         "prepare", "dataset/{dataset}", "corpora/{dataset}", (), ("corpora",), ("numpy", "polars", "chardet")
     ),
     "split": Stage("prepare", "cv", "folds/{dataset}", ("fetch",), ("corpora", "tasks", "study"), ("numpy",)),
-    "tokenise": Stage("prepare", "tokenizer", "tokens/{dataset}", ("fetch",), ("text",), ("polars", "nltk")),
+    "tokenise": Stage("prepare", "tokenizer", "tokens/{dataset}", ("fetch",), ("text", "study"), ("polars", "nltk")),
     "featurise": Stage("prepare", "code", "features/{dataset}", ("tokenise",), ("text",), ("numpy",)),
     "encode": Stage("prepare", "encoders", "encodings/{dataset}", ("fetch",), ("features",), ()),
     "vectors": Stage(

@@ -33,9 +33,9 @@ def split(spec: Spec, out: Path, fetch: Path) -> None:
 def tokenise(spec: Spec, out: Path, fetch: Path) -> None:
     """Only the training split: test texts meet nothing but the saved model."""
     from embedgrid.corpora.corpus import Corpus
+    from embedgrid.study.dataset import CorpusRows
 
-    texts = Corpus.load(fetch).lazy_train.select("text").collect().to_series()
-    build("tokenizer", spec["tokenizer"])(texts).save(out)
+    build("tokenizer", spec["tokenizer"])(CorpusRows(Corpus.load(fetch)).training_texts()).save(out)
 
 
 def featurise(spec: Spec, out: Path, tokenise: Path) -> None:

@@ -15,11 +15,10 @@ from omegaconf import DictConfig
 from embedgrid.pipeline.sweeps.hydra_output import save_settings
 from embedgrid.pipeline.sweeps.job import Job
 from embedgrid.pipeline.sweeps.worker import in_worker
-from embedgrid.runtime.errors import InputError
+from embedgrid.runtime.errors import InputError, UnsuitedError
 from embedgrid.runtime.folders import read_json, replacing, write_json
 from embedgrid.runtime.secrets import without_secrets
 from embedgrid.runtime.threads import thread_count
-from embedgrid.study.components import UnsuitedError
 
 
 @dataclass(frozen=True)
