@@ -88,3 +88,12 @@ def scores(folder):
     with (folder / "leaderboard.csv").open(newline="", encoding="utf-8-sig") as file:
         columns = ("cv_accuracy", "cv_macro_f1", "test_accuracy", "test_macro_f1")
         return {row["candidate"]: [float(row[column]) for column in columns] for row in csv.DictReader(file)}
+
+
+def tagged_tickets(rows, seed=0):
+    """A dict of columns. Each text has any number of the topics as its tags."""
+    random = np.random.default_rng(seed)
+    tags = [[name for name in TOPICS if random.random() < 0.35] for _ in range(rows)]
+    fillers = (" ".join(random.choice(_FILLER + _SYLLABLES, 8)) for _ in tags)
+    words = (" ".join(word for name in own for word in random.choice(TOPICS[name].split(), 2)) for own in tags)
+    return {"text": [f"{filler} {topical}" for filler, topical in zip(fillers, words, strict=True)], "label": tags}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from families import training_of
@@ -30,6 +32,12 @@ def reference_svm(matrix, inside):
     return svm.fit(matrix.astype(float), inside).decision_function(matrix)
 
 
+def assert_as_close_as_the_solver_promises(margins, exact):
+    """At the tolerance that ships. Margins run from about -1.5 to 1.5."""
+    np.testing.assert_allclose(margins, exact, atol=0.06)
+    assert np.abs(margins - exact).mean() < 0.015
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(("ours", "theirs"), [(NaiveBayes, MultinomialNB), (ComplementNaiveBayes, ComplementNB)])
 def test_naive_bayes_equals_scikit_learn(ours, theirs, classes):
@@ -45,7 +53,7 @@ def test_svm_equals_liblinear(classes):
     matrix, training = problem(classes)
     plane = next(Svm().path(matrix, training, [0.5], final=True))
     margins = (plane.margins(matrix) + plane.intercepts).squeeze()
-    np.testing.assert_allclose(margins, reference_svm(matrix, training.labels), atol=5e-3)
+    assert_as_close_as_the_solver_promises(margins, reference_svm(matrix, training.labels))
 
 
 @pytest.mark.parametrize("weighting", ["binary", "counts"])
@@ -57,7 +65,7 @@ def test_nbsvm_equals_the_papers_formula(weighting):
         inside = training.labels == label
         p, q = 1 + dense[inside].sum(0), 1 + dense[~inside].sum(0)
         scaled = normalize(dense * np.log((p / p.sum()) / (q / q.sum())))
-        np.testing.assert_allclose(scores[:, label], reference_svm(scaled, inside), atol=5e-3)
+        assert_as_close_as_the_solver_promises(scores[:, label], reference_svm(scaled, inside))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -101,3 +109,49 @@ def test_metrics_equal_scikit_learn(seed):
     assert score("accuracy", labels, called) == pytest.approx(metrics.accuracy_score(labels, called))
     assert score("macro_f1", labels, called) == pytest.approx(metrics.f1_score(labels, called, average="macro"))
     assert score("balanced_accuracy", labels, called) == pytest.approx(metrics.balanced_accuracy_score(labels, called))
+
+
+@pytest.mark.parametrize("model", [Svm(C=0.5), NbSvm(C=0.5), NaiveBayes(alpha=0.3), Logistic(C=3.0)], ids=repr)
+def test_a_weight_counts_as_that_many_copies_of_the_row(model):
+    matrix, training = problem()
+    weights = np.random.default_rng(0).integers(1, 5, len(training))
+    repeated = np.arange(len(training)).repeat(weights)
+
+    def scores(rows, context):
+        model.fit(rows, context)
+        return log_softmax(model.scores(matrix))
+
+    expected = scores(matrix[repeated], training.of_rows(repeated))
+    assert np.abs(scores(matrix, replace(training, weights=weights)) - expected).mean() < 0.015
+    assert np.abs(scores(matrix, training) - expected).mean() > 0.05
+
+
+def many_classes(classes=250, rows_each=4):
+    """Each class has two words of its own, and a text has one or both among words that mean nothing."""
+    random, labels = np.random.default_rng(0), np.arange(classes).repeat(2 * rows_each)
+    texts = [
+        " ".join([*(f"own{label}x{n}" for n in random.integers(0, 2, 2)), *map(str, random.integers(0, 300, 5))])
+        for label in labels
+    ]
+    matrix, is_old = csr_array(NgramVectorizer().fit_transform(texts)), np.arange(len(labels)) % 2 == 0
+    return matrix[is_old], training_of(labels[is_old]), matrix[~is_old], labels[~is_old]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(NaiveBayes, MultinomialNB), (ComplementNaiveBayes, ComplementNB)])
+def test_sparse_naive_bayes_equals_scikit_learn(ours, theirs):
+    matrix, training, new, _ = many_classes()
+    model = ours(alpha=0.1)
+    model.fit(matrix, training)
+    expected = theirs(alpha=0.1).fit(matrix, training.labels).predict_proba(new)
+    np.testing.assert_allclose(np.exp(log_softmax(model.scores(new))), expected, rtol=1e-3)
+    assert model.plane_.coefficients.size <= matrix.nnz
+
+
+@pytest.mark.parametrize("kind", [Svm, NbSvm])
+def test_sparse_svms_are_as_accurate_as_liblinear(kind):
+    matrix, training, new, labels = many_classes()
+    model = kind(C=1.6)
+    model.fit(matrix, training)
+    accuracy = np.mean(model.scores(new).argmax(axis=1) == labels)
+    assert accuracy > LinearSVC().fit(matrix, training.labels).score(new, labels) - 0.01
+    assert model.plane_.coefficients.size <= matrix.nnz

@@ -20,7 +20,7 @@ RESULT_FILE = "result.json"
 SKIPPED_FILE = "skipped.txt"  # In place of a result: why the candidate does not suit the data.
 _VALIDATION_FILE = "validation.npz"
 _AS_THEY_ARE = (
-    *("dataset", "metric", "fold_scores", "test_rows", "chosen", "history", "coverage", "pca_search"),
+    *("dataset", "metric", "fold_scores", "test_rows", "device", "chosen", "history", "coverage", "pca_search"),
     *("outside_classes", "fingerprint", "data_fingerprint", "folds_fingerprint", "config"),
 )
 _TASKS = {"one_label": OneLabel, "many_labels": ManyLabels}

@@ -85,6 +85,7 @@ class Result:
     data_fingerprint: str
     folds_fingerprint: str
     test_rows: int | None = None
+    device: str | None = None  # The one that was used; format 1 did not record it.
     columns: list[Column] = field(default_factory=lambda: [Column()])
     chosen: dict[str, Any] = field(default_factory=dict)  # The settings that were picked inside training.
     history: dict[str, list[float]] = field(default_factory=dict)

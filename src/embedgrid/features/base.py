@@ -36,8 +36,8 @@ class Features(Stored):
     device = "cpu"
     seconds_saved = 0.0  # By a cache, in the last `index`; they still count as the cost of fitting.
 
-    def check_device(self) -> None:
-        """Raise InputError if `device` cannot be had."""
+    def pick_device(self, wanted: str) -> str:
+        return "cpu"
 
     def local_files(self) -> list[Path]:
         """The user's files that these features read."""

@@ -110,8 +110,8 @@ class Transformer(LibraryEncoder):
     libraries = ("torch", "sentence-transformers", "transformers")
     uses_device = has_own_threads = True
 
-    def check_device(self) -> None:
-        torch_device(self.device)
+    def pick_device(self, wanted: str) -> str:
+        return torch_device(wanted)
 
     def open(self, source: str) -> Any:
         from sentence_transformers import SentenceTransformer

@@ -1,4 +1,4 @@
-"""Features for the columns of a table that are not text. They are sparse and never negative, so any model can use them."""
+"""Features for the columns that are not text. They are sparse and never negative, so any model can use them."""
 
 from dataclasses import dataclass
 

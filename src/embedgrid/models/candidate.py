@@ -39,6 +39,10 @@ class Candidate(Stored):
         """Those of the first text column."""
         return self.columns[0].features
 
+    def pick_device(self, wanted: str) -> str:
+        """cuda if its features or its model will run there. Raises InputError if that is `wanted` and cannot be had."""
+        return "cuda" if "cuda" in (self.features.pick_device(wanted), self.model.pick_device(wanted)) else "cpu"
+
     def for_table(self, columns: Sequence[Column], task: Task) -> Self:
         """This candidate with features for each column. Raises UnsuitedError if it cannot learn from such a table."""
         if not (task.is_exclusive or self.model.takes_many_labels):

@@ -10,9 +10,10 @@ import xxhash
 
 from embedgrid.corpora.corpus import Corpus
 from embedgrid.corpora.roles import TEXT, Column
-from embedgrid.corpora.splits import assign_folds
+from embedgrid.corpora.splits import corpus_folds
 from embedgrid.evaluation.folds import Folds
 from embedgrid.runtime.folders import digest
+from embedgrid.tasks.many_labels import ManyLabels
 from embedgrid.tasks.one_label import OneLabel
 from embedgrid.tasks.task import Task, Training
 from embedgrid.text.inputs import Inputs
@@ -26,7 +27,8 @@ class CorpusRows:
 
     @cached_property
     def task(self) -> Task:
-        return OneLabel.of(self.train.column("label"), self.corpus.label_type)
+        kind = ManyLabels if self.corpus.is_multi_label else OneLabel
+        return kind.of(self.train.column("label"), self.corpus.label_type)
 
     @property
     def columns(self) -> list[Column]:
@@ -49,8 +51,7 @@ class CorpusRows:
         return pl.concat([self.train.column(key) for key in self.text_keys])
 
     def assign_folds(self, folds: int, stratified: bool, seed: int) -> Folds:
-        strata = self.task.strata(self.task.targets(self.train.column("label")))
-        return Folds(assign_folds(strata, self.train.column("group").to_numpy(), folds, seed, stratified))
+        return Folds(corpus_folds(self.corpus, folds, stratified, seed))
 
 
 @dataclass(eq=False)

@@ -1,5 +1,6 @@
 """A plan run on rows in memory, with the shipped settings. It writes no study, and needs neither DVC nor MLflow."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from embedgrid.evaluation.results import Parts, ranked
 from embedgrid.features.word_table import WordTable
 from embedgrid.reporting.section import Section
 from embedgrid.runtime.devices import DEVICES
+from embedgrid.runtime.errors import UnsuitedError
 from embedgrid.runtime.folders import digest
 from embedgrid.runtime.progress import one_display
 from embedgrid.runtime.settings import require_choice
@@ -43,20 +45,26 @@ def run_in_memory(
     dataset = Dataset(corpus, folds, name, _fingerprint(corpus), rows.chosen_settings(), weights)
     runner = _Runner(plan, dataset, device)
     scored: dict[str, Scored] = {}
-    with one_display(len(plan.names_for(name))) as step:
-        for entry in plan.entries_for(name):
-            step(entry.name)
-            scored[entry.name] = runner.score(entry)
-        if plan.blend:
-            step("blend")
-            scored["blend"] = score_blend([scored[member] for member in plan.blend], dataset)
+    skipped: dict[str, str] = {}
+    jobs: dict[str, Callable[[], Scored]] = {
+        entry.name: partial(runner.score, entry) for entry in plan.entries_for(name)
+    }
+    if plan.blend:
+        jobs["blend"] = lambda: score_blend([scored[member] for member in plan.blend if member in scored], dataset)
+    with one_display(len(jobs)) as begin:
+        for candidate, job in jobs.items():
+            begin(candidate)
+            try:
+                scored[candidate] = job()
+            except UnsuitedError as error:
+                skipped[candidate] = str(error)
         results = [each.result for each in scored.values()]
         winner = ranked(results)[0]
         model = scored[winner.name].model()
         final = final_model(model, winner, dataset)
     check = with_cut_texts(corpus.check, runner.cut_texts)
     notes, cautions = plan.chosen["notes"], plan.chosen["cautions"]
-    section = Section(results, check, {}, corpus.is_hold_out, corpus.place_name, notes, cautions)
+    section = Section(results, check, {}, corpus.is_hold_out, corpus.place_name, notes, cautions, skipped=skipped)
     return Study(section, final, partial(explain, model, winner, dataset.train, dataset.training(winner.config)))
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from embedgrid.corpora.labelled_rows import bytes_of_text
+from embedgrid.corpora.roles import TEXT
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.runtime.settings import read_yaml
 from embedgrid.study.components import build
@@ -35,7 +37,7 @@ def choose_plan(name: str, dataset: str, rows: SourceRows, study: Path = TEMPLAT
     """
     plan = Plan.read(TEMPLATE / "plans" / f"{base_plan(name)}.yaml")
     candidates, blend, notes, cautions = list(plan.candidates), list(plan.blend), [], []
-    if rows.train["text"].str.len_bytes().cast(pl.Int64).sum() >= MAX_BYTES_FOR_CHARACTERS:
+    if bytes_of_text(rows.train) >= MAX_BYTES_FOR_CHARACTERS:
         notes.append(f"The data is large, so the plan leaves out {_CHARACTER_CANDIDATE}.")
         candidates.remove(_CHARACTER_CANDIDATE)
         blend.remove(_CHARACTER_CANDIDATE)
@@ -43,7 +45,8 @@ def choose_plan(name: str, dataset: str, rows: SourceRows, study: Path = TEMPLAT
         from embedgrid.features.encoders import EncoderUnavailable
         from embedgrid.study.encoder_choice import choose_encoders
 
-        texts = pl.concat([split["text"] for split in (rows.train, rows.test) if split is not None])
+        keys = [column.key for column in rows.columns if column.role == TEXT]
+        texts = pl.concat([split[key] for split in (rows.train, rows.test) if split is not None for key in keys])
         choice = choose_encoders(texts, name)
         added = [f"{features}+ridge" for features in choice.features]
         try:

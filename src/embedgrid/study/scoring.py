@@ -51,7 +51,7 @@ def score_candidate(candidate: Candidate, identity: Identity, dataset: Dataset, 
     validated = cross_validate(candidate, dataset.train, training, dataset.folds, identity.name)
     validated = replace(validated, fit_seconds=validated.fit_seconds + encoding_seconds)
     model = TextModel(dataset.task, dataset.columns, [validated.fitted.compacted()], validated.decision)
-    notes = validated.fitted.model.notes()
+    notes = validated.fitted.model.notes() | {"device": candidate.pick_device(training.device)}
     if len(dataset.columns) > 1:
         pairs = zip(dataset.columns, validated.fitted.columns, strict=True)
         notes["chosen"] = notes.get("chosen", {}) | {
@@ -77,13 +77,14 @@ def score_blend(members: Sequence[Scored], dataset: Dataset, code: str = "") -> 
     model = TextModel(dataset.task, dataset.columns, [each.members[0] for each in models], decision, blend)
     weights = blend.calibration.weights if blend else [1.0]
     chosen = {results[number].name: round(float(weight), 3) for number, weight in zip(kept, weights, strict=True)}
+    device = "cuda" if any(results[number].device == "cuda" for number in kept) else "cpu"
     # A blend costs what its members cost.
     validated = replace(
         validated,
         fit_seconds=validated.fit_seconds + sum(results[number].costs.fit_seconds for number in kept),
         cv_seconds=validated.cv_seconds + sum(result.costs.cv_seconds for result in results),
     )
-    return _scored(model, validated, identity, dataset, {"chosen": chosen})
+    return _scored(model, validated, identity, dataset, {"chosen": chosen, "device": device})
 
 
 def _scored(

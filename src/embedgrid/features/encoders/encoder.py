@@ -65,8 +65,8 @@ class SentenceEncoder(Features):
         if self.files_ is None:
             self.files_ = encoder_files(self.source, self.revision)
 
-    def check_device(self) -> None:
-        onnx_device(self.device)
+    def pick_device(self, wanted: str) -> str:
+        return onnx_device(wanted)
 
     def local_files(self) -> list[Path]:
         return [Path(self.source)] if Path(self.source).is_dir() else []

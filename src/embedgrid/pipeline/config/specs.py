@@ -54,15 +54,13 @@ def candidate_spec(name: str, config: dict[str, Any], choices: dict[str, Any]) -
     stand_in = WordTable([], np.zeros((0, 1), np.float32)) if config["embedding"] else None
     candidate = build_candidate(config, stand_in)
     features, model = candidate.features, candidate.model
-    if config["device"] == "cuda":
-        model.pick_device("cuda")
-        features.check_device()
     device = config["device"] if features.uses_device or model.uses_device else None
     return {
         "code": code_digest("train"),
         "name": name,
         "choices": {part.name: choices.get(part.name) for part in fields(Parts)},
         "config": without_secrets({key: config[key] for key in config if key != "dataset"} | {"device": device}),
+        "device": candidate.pick_device(config["device"]),  # Trees and vectors from a GPU differ from a CPU's.
         "files": file_digests(features),
         "encoder": features.key if isinstance(features, SentenceEncoder) else None,
         "libraries": versions((*features.libraries, *model.libraries)) | code_of(config["model"]),
