@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from embedgrid.estimators.nbsvm import NbSvmClassifier
     from embedgrid.estimators.ngrams import NgramVectorizer
     from embedgrid.estimators.text_classifier import TextClassifier
+    from embedgrid.evaluation.saved_models import evaluate
     from embedgrid.inference.saving import load_model
     from embedgrid.runtime.errors import InputError
     from embedgrid.vectors.loading import load_vectors
@@ -22,6 +23,7 @@ __all__ = [
     "NgramVectorizer",
     "TextClassifier",
     "compare",
+    "evaluate",
     "load_model",
     "load_vectors",
 ]
@@ -35,6 +37,7 @@ _MODULES = {
     "NgramVectorizer": "estimators.ngrams",
     "TextClassifier": "estimators.text_classifier",
     "compare": "api",
+    "evaluate": "evaluation.saved_models",
     "load_model": "inference.saving",
     "load_vectors": "vectors.loading",
 }

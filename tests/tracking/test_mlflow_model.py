@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import signal
@@ -12,8 +13,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
+from studies import tickets
 
 import embedgrid
+from embedgrid.storage.files import pack, write_files
 from embedgrid.tracking.mlflow_model import write_mlflow_files
 from embedgrid.tracking.store import configure_mlflow
 
@@ -24,7 +27,8 @@ TEXTS = ["Refund my invoice, please!", "the parcel is late", "password reset", "
 @pytest.fixture
 def folder(tmp_path):
     folder = shutil.copytree(SAVED_MODEL, tmp_path / "saved")
-    write_mlflow_files(folder, embedgrid.load_model(folder).task)
+    model = embedgrid.load_model(folder)
+    write_mlflow_files(folder, model.task, model.columns)
     return folder.rename(tmp_path / "moved model")
 
 
@@ -52,6 +56,31 @@ def test_probabilities_on_request(folder, pyfunc):
     assert list(answer.pop("prediction")) == list(model.predict(TEXTS))
     assert list(answer) == [f"probability_{label}" for label in model.classes]
     np.testing.assert_array_equal(answer, model.predict_proba(TEXTS))
+
+
+def served(model, folder, **request):
+    """What MLflow's server would answer, through its own parsing and JSON."""
+    configure_mlflow()
+    from mlflow.pyfunc import load_model, scoring_server
+
+    write_files(pack(model), folder)
+    write_mlflow_files(folder, model.task, model.columns)
+    pyfunc = load_model(str(folder))
+    response = scoring_server.invocations(
+        json.dumps(request), "application/json", pyfunc, pyfunc.metadata.get_input_schema()
+    )
+    return json.loads(response.response)["predictions"]
+
+
+def test_options_are_parameters_and_a_missing_label_is_null(tmp_path):
+    texts, teams = tickets(300, signal=0.4)
+    model = embedgrid.compare({"text": texts, "label": list(map(len, teams))}, plan="fast").model
+    new = ["refund my invoice", "Wie wird das Wetter?", "", None]
+
+    assert served(model, tmp_path, inputs=new, params={"precision": 0.9}) == [7, None, None, None]
+    rows = served(model, tmp_path, inputs=new, params={"precision": 0.9, "top": 2, "explain": True})
+    assert pd.DataFrame(rows, dtype=object).to_dict("list") == model.answers(new, precision=0.9, top=2, explain=True)
+    assert type(rows[0]["prediction"]) is int
 
 
 def test_the_signature_refuses_a_table_without_a_text_column(pyfunc):

@@ -1,6 +1,6 @@
 """A fitted model from raw text to labels: one candidate, or a blend of several."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,19 @@ from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.features.embedding import PooledVectors
 from embedgrid.features.first_tokens import FirstTokens
 from embedgrid.features.word_table import WordTable
+from embedgrid.inference.answers import Answerer
+from embedgrid.inference.familiarity import Familiarity
 from embedgrid.inference.fitted_classifier import FittedClassifier
 from embedgrid.inference.model_inputs import blank_rows, model_inputs
 from embedgrid.inference.repeated_texts import RepeatedTexts
+from embedgrid.inference.trained_rows import TrainedRows
 from embedgrid.models.blend import Blend
 from embedgrid.models.candidate import Candidate
 from embedgrid.models.cbow import Cbow
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.threads import map_in_threads
 from embedgrid.storage.components import Stored
+from embedgrid.tasks.precision_curve import PrecisionCurve
 from embedgrid.tasks.task import Decision, Task
 from embedgrid.text.inputs import Inputs
 from embedgrid.vectors.table import WordVectors
@@ -34,7 +38,12 @@ class TextModel(Stored, FittedClassifier):
     members: list[Candidate]
     decision: Decision
     blend: Blend | None = None
+    # Only a model that is handed to the user has the rest, and none from embedgrid 0.1.
     repeated_texts: RepeatedTexts | None = None
+    precision_curve: PrecisionCurve | None = None
+    familiarity: Familiarity | None = None
+    trained_rows: TrainedRows | None = None
+    study_settings: dict[str, Any] = field(default_factory=dict)  # Its `metric`, `label` and `multi_label`.
 
     def __repr__(self) -> str:
         members = " + ".join(type(member.model).__name__ for member in self.members)
@@ -49,30 +58,35 @@ class TextModel(Stored, FittedClassifier):
         """Its name in the table that the model was trained on."""
         return self.columns[0].name
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's label. A blank text gets none: an empty string, or None where labels are not strings."""
+    @property
+    def has_own_threads(self) -> bool:
+        return any(member.features.has_own_threads for member in self.members)
+
+    def predict(self, X: Any, precision: float | None = None) -> np.ndarray:
+        """Each row's label. With `precision`, only those are answered of which at least that share will be right.
+
+        A blank or declined text gets no label: an empty string, or None where labels are not strings.
+        """
         inputs = model_inputs(X, self.columns)
-        labels = self.task.labels(self.decision.apply(self.scores(inputs)))
-        if (blank := self._blank(inputs)).any():
+        if precision is None:
+            labels, missing = self.task.labels(self.decision.apply(self.scores(inputs))), self.is_blank(inputs)
+        else:
+            answers = Answerer(self, precision).answers_for(inputs)["prediction"]
+            labels, missing = np.fromiter(answers, object), np.array([each is None for each in answers], bool)
+        if missing.any():
             labels = labels.astype(object)
-            labels[blank] = "" if self.task.is_exclusive and self.task.label_type == "string" else None
+            labels[missing] = "" if self.task.is_exclusive and self.task.label_type == "string" else None
         return labels
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A row for each text and a column for each of `classes`."""
         return self.task.probabilities(self.scores(model_inputs(X, self.columns)))
 
-    def answers(self, X: Any) -> dict[str, list[Any]]:
-        """The columns that `embedgrid predict` adds, each with a value or None for every row."""
-        inputs = model_inputs(X, self.columns)
-        scores = self.scores(inputs)
-        predicted = self.decision.apply(scores)
-        confidence = self.task.confidence(self.task.probabilities(scores), predicted).round(6)
-        blank = self._blank(inputs)
-        return {
-            name: np.where(blank, None, values.astype(object)).tolist()  # type: ignore[call-overload]
-            for name, values in (("prediction", self.task.labels(predicted)), ("confidence", confidence))
-        }
+    def answers(
+        self, X: Any, precision: float | None = None, top: int | None = None, explain: bool = False
+    ) -> dict[str, list[Any]]:
+        """The columns that `embedgrid predict` adds with these options, each with a value or None for every row."""
+        return Answerer(self, precision, top, explain).answers(X)
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         """The calibrated scores, in the task's normalised form."""
@@ -85,6 +99,18 @@ class TextModel(Stored, FittedClassifier):
         alone = any(each.features.has_own_threads or (each.tokenizer and not each.tokenizer.threaded) for each in texts)
         scored = map_in_threads(lambda batch: self._score_batch(inputs.take(batch)), batches, 1 if alone else None)
         return np.vstack(list(scored))
+
+    def is_blank(self, inputs: Inputs) -> np.ndarray:
+        return np.all([blank_rows(inputs.column(each.key)) for each in self.columns if each.role == TEXT], axis=0)
+
+    def keep_encodings(self, inputs: Inputs) -> None:
+        """Make the sentence vectors now, for rows that will be read more than once."""
+        from embedgrid.features.encoders import SentenceEncoder
+
+        for column in (column for member in self.members for column in member.columns):
+            if isinstance(column.features, SentenceEncoder):
+                documents = column.read(inputs)
+                documents.encodings[column.features.key] = column.features.encode(documents)
 
     def combined(self, by_member: list[np.ndarray]) -> np.ndarray:
         return self.blend.scores(by_member, self.task) if self.blend else by_member[0]
@@ -107,6 +133,3 @@ class TextModel(Stored, FittedClassifier):
         by_member = [member.scores(member.encode(inputs), self.task).astype(np.float64) for member in self.members]
         scores = self.task.normalised(self.combined(by_member))
         return self.repeated_texts.updated(scores, inputs.column("text")) if self.repeated_texts else scores
-
-    def _blank(self, inputs: Inputs) -> np.ndarray:
-        return np.all([blank_rows(inputs.column(each.key)) for each in self.columns if each.role == TEXT], axis=0)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 import platform
 import re
+from collections.abc import Sequence
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from embedgrid.corpora.roles import TEXT, Column
+from embedgrid.inference.mlflow_loader import input_names
 from embedgrid.runtime.folders import replacing
 
 if TYPE_CHECKING:
@@ -18,9 +21,15 @@ if TYPE_CHECKING:
 
 _MLFLOW_FILES = ("MLmodel", "python_env.yaml", "conda.yaml", "requirements.txt")
 _OUTPUT_TYPES = {"string": "string", "integer": "long", "boolean": "boolean"}
+_PARAMS = {
+    "probabilities": ("boolean", False),
+    "precision": ("double", 0.0),
+    "top": ("long", 0),
+    "explain": ("boolean", False),
+}
 
 
-def write_mlflow_files(folder: Path, task: Task) -> None:
+def write_mlflow_files(folder: Path, task: Task, columns: Sequence[Column]) -> None:
     """Write MLflow's documented files by hand: importing MLflow is slow, and its writer needs an empty folder."""
     python = platform.python_version()
     flavor = {
@@ -31,7 +40,7 @@ def write_mlflow_files(folder: Path, task: Task) -> None:
     documents = {
         "MLmodel": {
             "flavors": {"python_function": flavor},
-            "signature": {part: json.dumps(columns) for part, columns in _signature(task).items()},
+            "signature": {part: json.dumps(schema) for part, schema in _signature(task, columns).items()},
             "metadata": {"classes": task.typed_classes(), "embedgrid_version": version("embedgrid")},
             "mlflow_version": version("mlflow"),
         },
@@ -56,12 +65,20 @@ def model_files(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.iterdir()) if path.name in _MLFLOW_FILES or is_model_file(path.name)]
 
 
-def _signature(task: Task) -> dict[str, list[dict[str, Any]]]:
+def _signature(task: Task, columns: Sequence[Column]) -> dict[str, list[dict[str, Any]]]:
+    label = {"type": _OUTPUT_TYPES[task.label_type]}
+    prediction = label if task.is_exclusive else {"type": "array", "items": label}
     return {
-        # Without a name, MLflow would pass on a table's first column, whatever it holds.
-        "inputs": [{"type": "string", "name": "text", "required": True}],
-        "outputs": [{"type": _OUTPUT_TYPES[task.label_type], "name": "prediction", "required": True}],
-        "params": [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}],
+        # Without a name, MLflow would pass on a table's first column, whatever it holds. A number or a category may
+        # come as an integer, a float or a string, between which MLflow refuses to convert.
+        "inputs": [
+            {"type": "string" if column.role == TEXT else "any", "name": name, "required": True}
+            for name, column in zip(input_names(columns), columns, strict=True)
+        ],
+        "outputs": [prediction | {"name": "prediction", "required": False}],
+        "params": [
+            {"name": name, "type": kind, "default": default, "shape": None} for name, (kind, default) in _PARAMS.items()
+        ],
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,9 @@ from embedgrid.pipeline.dvc.workspace import folder_of
 from embedgrid.pipeline.stages.graph import Step
 from embedgrid.reporting.leaderboard import verdict_text
 from embedgrid.reporting.section import Section
-from embedgrid.storage.files import copy_files
-from embedgrid.tracking.mlflow_model import write_mlflow_files
+from embedgrid.runtime.folders import replacing
+from embedgrid.storage.files import MANIFEST, copy_files, is_model_file
+from embedgrid.tracking.mlflow_model import model_files, write_mlflow_files
 
 Log = Callable[[list[Result], dict[str, list[Path]], dict[str, Path]], Any]
 
@@ -25,6 +27,7 @@ def publish(log: Log | None = None) -> dict[str, Section]:
     for dataset, section in sections.items():
         final, encodings = folder_of(Step("refit", dataset)), folder_of(Step("encode", dataset))
         require_whole(final)
+        keep_previous(layout.MODELS / dataset, final / "model")
         hand_over(final / "model", section.winner, layout.MODELS / dataset, [encodings])
     models = {section.winner.fingerprint: layout.MODELS / dataset for dataset, section in sections.items()}
     results = [result for section in sections.values() for result in section.results]
@@ -35,7 +38,25 @@ def publish(log: Log | None = None) -> dict[str, Section]:
 def hand_over(model: Path, result: Result, target: Path, shared: Sequence[Path] = ()) -> None:
     """Write only what differs, each file whole. The model is not loaded: its libraries take seconds to import."""
     copy_files(model, target, shared)
-    write_mlflow_files(target, result.task)
+    write_mlflow_files(target, result.task, result.columns)
+
+
+def keep_previous(current: Path, new: Path) -> None:
+    """Copy the model that is about to be replaced, so that the user can compare the two or go back."""
+    if not (current / MANIFEST).is_file() or (current / MANIFEST).read_bytes() == (new / MANIFEST).read_bytes():
+        return
+    try:
+        copy_files(current, _previous(current))
+    except (ValueError, KeyError, TypeError):
+        return  # It is damaged, and must not take the place of an older model that is whole.
+    for path in model_files(current):
+        if not is_model_file(path.name):
+            with replacing(_previous(current) / path.name) as draft:
+                shutil.copyfile(path, draft)
+
+
+def _previous(model: Path) -> Path:
+    return model.with_name(f"{model.name}.previous")
 
 
 def track(results: list[Result], attachments: dict[str, list[Path]], models: dict[str, Path]) -> bool:
@@ -55,4 +76,10 @@ def summary(sections: dict[str, Section], study: Path) -> str:
         allowed = [part for path in section.winner.outside_classes for part in ("--allow", path)]
         command = shlex.join(["embedgrid", "predict", str(model), "NEW.csv", "--output", "labelled.csv", *allowed])
         lines += ["", verdict_text(section), "", f"Model:  {model}"]
+        if (_previous(model) / MANIFEST).is_file():
+            compare = shlex.join(["embedgrid", "evaluate", str(_previous(model)), str(model), "LABELLED.csv", *allowed])
+            lines += [
+                f"Before: {_previous(model)} is the model that this one replaced. To compare the two on new rows:"
+            ]
+            lines += [f"        {compare}"]
     return "\n".join([*lines, f"Report: {study / layout.REPORTS / 'report.html'}", f"Next:   {command}"])
