@@ -76,6 +76,11 @@ class Linear(Model):
     def scores(self, matrix: Matrix) -> np.ndarray:
         return self.calibration_.apply([self.plane_.scores(matrix)])
 
+    def compacted(self) -> Self:
+        compact = copy(self)
+        compact.plane_ = self.plane_.compacted()
+        return compact
+
     def notes(self) -> dict[str, Any]:
         return {"chosen": self.chosen_}
 

@@ -1,6 +1,6 @@
 """Scores that are linear in the features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,10 @@ from embedgrid.features.base import Matrix
 from embedgrid.models.base import class_scores
 from embedgrid.storage.components import Stored
 from embedgrid.text.blocks import row_sums
+
+# Only n-grams and learned words come in such numbers. A dense feature can have a large mean, which the intercept
+# cancels only while the coefficient is exact.
+_LEAST_ROWS_TO_ROUND = 10_000
 
 
 @dataclass(eq=False)
@@ -26,6 +30,11 @@ class Plane(Stored):
 
     def scores(self, matrix: Matrix) -> np.ndarray:
         return class_scores(self.margins(matrix) + self.intercepts)
+
+    def compacted(self) -> Self:
+        """With whatever it holds for each feature in fewer bits."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: rounded(array) for name, array in arrays.items()})
 
 
 @dataclass(eq=False)
@@ -54,3 +63,13 @@ class SparsePlane(Plane):
         table = csr_array((self.coefficients, self.classes, self.offsets), (len(self.offsets) - 1, len(self.shared)))
         table.check_format()  # These arrays come from a file, and SciPy's product trusts them.
         return table
+
+
+def rounded(weights: np.ndarray) -> np.ndarray:
+    """Many weights, each moved by at most 0.4% to the nearest bfloat16. The two bytes of zeros take no room on disk."""
+    if weights.dtype.kind != "f" or len(weights) < _LEAST_ROWS_TO_ROUND:
+        return weights
+    bits = weights.astype(np.float32).view(np.uint32)
+    bits += 0x7FFF + (bits >> 16 & 1)  # A tie goes to the even one.
+    bits &= 0xFFFF0000
+    return bits.view(np.float32)

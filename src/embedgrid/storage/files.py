@@ -16,7 +16,7 @@ from embedgrid.runtime.folders import file_digest, replacing
 from embedgrid.storage.allowed import Allowed
 from embedgrid.storage.components import Stored
 from embedgrid.storage.migrations import migrated
-from embedgrid.storage.tree import flatten, restore
+from embedgrid.storage.tree import flatten, kinds_in, restore
 
 Files = dict[str, bytes]
 
@@ -93,6 +93,12 @@ def copy_files(source: Path, target: Path, shared: Sequence[Path] = ()) -> None:
     for path in target.iterdir():
         if _OWN_FILE.fullmatch(path.name) and path.name not in paths:
             path.unlink()
+
+
+def component_ids(folder: Path) -> set[str]:
+    """The kinds of component that the model in `folder` holds, read without building any."""
+    parts = listed_files(folder, ())[json.loads((folder / MANIFEST).read_bytes())["parts"]]
+    return set(kinds_in(migrated(json.loads(parts.read_bytes()))))
 
 
 def is_model_file(name: str) -> bool:

@@ -56,6 +56,8 @@ CLASS_BY_ID = {
     "word_table.v1": "features.word_table.WordTable",
     "xgboost.v1": "models.xgboost.XGBoost",
 }
-ID_BY_CLASS = {f"embedgrid.{path}": name for name, path in CLASS_BY_ID.items()}
+# "embedgrid", except in the copy of this code that an exported model carries.
+PACKAGE = __name__.removesuffix(".storage.ids")
+ID_BY_CLASS = {f"{PACKAGE}.{path}": name for name, path in CLASS_BY_ID.items()}
 # A component from outside the package is stored under this prefix and its class's path.
 OUTSIDE = "class:"

@@ -1,6 +1,8 @@
 """Fitted components as a JSON tree plus arrays, so that storing them needs no pickle."""
 
 import dataclasses
+import json
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +11,10 @@ import numpy as np
 from embedgrid.runtime.errors import InputError
 from embedgrid.storage.allowed import Allowed, class_path, require_allowed
 from embedgrid.storage.components import Stored
-from embedgrid.storage.ids import CLASS_BY_ID, ID_BY_CLASS, OUTSIDE
+from embedgrid.storage.ids import CLASS_BY_ID, ID_BY_CLASS, OUTSIDE, PACKAGE
+from embedgrid.storage.packing import packed, unpacked
+
+_MANY_WORDS = 5_000  # A longer list is stored as an array, which can be compressed.
 
 
 def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -19,10 +24,13 @@ def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
         fields = {field.name: flatten(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
         return {"kind": ID_BY_CLASS.get(path, OUTSIDE + path), "fields": fields}
     if isinstance(value, np.ndarray):
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
+        content, description = packed(value) or (value, None)
+        arrays.append(content)
+        return {"array": len(arrays) - 1} | ({"packed": description} if description else {})
     if isinstance(value, dict):
         return {"dict": {key: flatten(item, arrays) for key, item in value.items()}}
+    if isinstance(value, list) and len(value) > _MANY_WORDS and set(map(type, value)) == {str}:
+        return {"words": flatten(np.frombuffer(json.dumps(value, separators=(",", ":")).encode(), np.uint8), arrays)}
     if isinstance(value, list | tuple):
         return [item if isinstance(item, str) else flatten(item, arrays) for item in value]
     return value.item() if isinstance(value, np.generic) else value
@@ -34,6 +42,10 @@ def restore(value: Any, arrays: list[np.ndarray], allow: Allowed) -> Any:
         return [item if isinstance(item, str) else restore(item, arrays, allow) for item in value]
     if not isinstance(value, dict):
         return value
+    if "words" in value:
+        return json.loads(restore(value["words"], arrays, allow).tobytes())
+    if "packed" in value:
+        return unpacked(arrays[value["array"]], **value["packed"])
     if "array" in value:
         return arrays[value["array"]]
     if "dict" in value:
@@ -47,9 +59,19 @@ def restore(value: Any, arrays: list[np.ndarray], allow: Allowed) -> Any:
     return component
 
 
+def kinds_in(value: Any) -> Iterator[str]:
+    """The id of every component in a flattened value."""
+    if isinstance(value, dict):
+        if "kind" in value:
+            yield value["kind"]
+        value = list(value.get("fields", value.get("dict", {})).values())
+    for item in value if isinstance(value, list) else ():
+        yield from kinds_in(item)
+
+
 def _stored_class(name: str, allow: Allowed) -> type[Stored]:
     if name in CLASS_BY_ID:
-        path = f"embedgrid.{CLASS_BY_ID[name]}"
+        path = f"{PACKAGE}.{CLASS_BY_ID[name]}"
     elif name.startswith(OUTSIDE):
         path = name.removeprefix(OUTSIDE)
         require_allowed([path], allow)
