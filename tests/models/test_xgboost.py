@@ -3,6 +3,7 @@ import pytest
 import xgboost
 from families import training_of
 from scipy.sparse import csr_array, csr_matrix
+from scipy.special import softmax
 
 from embedgrid import InputError
 from embedgrid.models.xgboost import XGBoost
@@ -24,15 +25,21 @@ def probabilities(matrix, labels, **settings):
     return np.exp(log_softmax(model.scores(matrix)))
 
 
+def softmax_loss(margins, data):
+    """XGBoost 3.5 changed the curvature of `multi:softprob`. Ours stays, so that its versions grow the same trees."""
+    shares = softmax(margins, axis=1)
+    return shares - np.eye(shares.shape[1])[data.get_label().astype(int)], 2 * shares * (1 - shares)
+
+
 def xgboosts_own(parts, labels, rounds):
-    """The library's own loss, on each part in turn, from the margins that the parts before it left."""
+    """The library's own training, on each part in turn, from the margins that the parts before it left."""
     sizes = np.bincount(labels) + 1
     binary = len(sizes) == 2
     loss = {"objective": "binary:logistic"} if binary else {"objective": "multi:softprob", "num_class": len(sizes)}
     margins = np.tile(np.log(sizes[1:] / sizes[0] if binary else sizes), (len(labels), 1))
     for part in parts:
         data = xgboost.QuantileDMatrix(part, labels, base_margin=margins, max_bin=TREES["max_bin"])
-        booster = xgboost.train(TREES | loss, data, rounds)
+        booster = xgboost.train(TREES | loss, data, rounds, obj=None if binary else softmax_loss)
         margins = booster.predict(data, output_margin=True)
     return booster.predict(data, strict_shape=True)
 

@@ -1,14 +1,16 @@
 """The continuous bag of words: a linear layer on the mean of learned word embeddings."""
 
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, Self
 
 import numpy as np
 
 from embedgrid.features.base import Features, Matrix
 from embedgrid.features.first_tokens import FirstTokens
 from embedgrid.models.base import Model, Training
-from embedgrid.models.planes import Plane
+from embedgrid.models.planes import Plane, rounded
 from embedgrid.runtime.devices import torch_device
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_choice, require_count, require_positive
@@ -54,6 +56,8 @@ class Cbow(Model):
         return torch_device(wanted)
 
     def fit(self, matrix: Matrix, training: Training) -> None:
+        if find_spec("torch") is None:
+            raise InputError("cbow trains with torch, which is missing (Intel Macs have none); use another model")
         from embedgrid.models.cbow_network import Network, train
 
         assert isinstance(training.features, FirstTokens)
@@ -68,6 +72,11 @@ class Cbow(Model):
 
     def scores(self, matrix: Matrix) -> np.ndarray:
         return self.plane_.scores(matrix @ self.table_)
+
+    def compacted(self) -> Self:
+        compact = copy(self)
+        compact.table_ = rounded(self.table_)
+        return compact
 
     def notes(self) -> dict[str, Any]:
         return {"history": self.history_}

@@ -29,8 +29,10 @@ class Logistic(Linear):
         matrix, plane = standardised(matrix)
         # The loss is a mean, so its gradient is small long before the fit is done.
         regression = LogisticRegression(max_iter=1000, tol=1e-5 if final else 5e-5, warm_start=True)
+        has_alpha = "alpha" in regression.get_params()  # It replaces C from scikit-learn 1.10 on.
         for cost in values:
-            regression.set_params(C=cost).fit(matrix, training.labels, training.weights)
+            regression.set_params(**{"alpha": 1 / cost} if has_alpha else {"C": cost})
+            regression.fit(matrix, training.labels, training.weights)
             yield plane(*by_class(regression, training))
 
 

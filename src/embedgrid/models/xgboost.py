@@ -1,7 +1,5 @@
 """Gradient-boosted trees."""
 
-import json
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
@@ -13,7 +11,8 @@ from scipy.sparse import csr_matrix
 
 from embedgrid.features.base import Matrix
 from embedgrid.models.base import Model, Training, class_columns, class_scores
-from embedgrid.runtime.devices import pick_device
+from embedgrid.runtime.devices import tried_device
+from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import require_count, require_positive
 from embedgrid.runtime.threads import thread_count
 from embedgrid.storage.components import learned
@@ -22,6 +21,12 @@ from embedgrid.tasks.one_label import log_softmax
 _OWN_SETTINGS = ("n_estimators", "column_groups", "bin_sample")
 # Narrower groups cost accuracy: a point, for 64 dimensions in ten groups.
 _LEAST_GROUP_COLUMNS = 30
+# XGBoost cannot be asked: it falls back to the CPU with a warning, so see where a tiny fit ends up.
+_GPU_TRIAL = """
+import json, sys, xgboost
+booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix([[0.0], [1.0]], [0, 1]), 1)
+sys.exit(not json.loads(booster.save_config())["learner"]["generic_param"]["device"].startswith("cuda"))
+"""
 
 
 @dataclass(eq=False)
@@ -67,11 +72,10 @@ class XGBoost(Model):
                 require_positive(name, getattr(self, name))
 
     def pick_device(self, wanted: str) -> str:
-        return pick_device(wanted, "XGBoost", wanted != "cpu" and _has_cuda())
+        return tried_device(wanted, "XGBoost", _GPU_TRIAL)
 
     def fit(self, matrix: Matrix, training: Training) -> None:
-        import xgboost
-
+        xgboost = _library()
         targets = class_columns(training).astype(np.float32)
         outputs = targets.shape[1]
         priors = np.log(training.class_sizes()[-outputs:] + 1, dtype=np.float32)
@@ -104,8 +108,7 @@ class XGBoost(Model):
         return class_scores(margins)
 
     def _binned(self, matrix: Matrix) -> Any:
-        import xgboost
-
+        xgboost = _library()
         binned = partial(xgboost.QuantileDMatrix, max_bin=self.max_bin, nthread=1)
         # A sample of a sparse matrix would miss its rare columns.
         if self.bin_sample is None or not isinstance(matrix, np.ndarray):
@@ -114,8 +117,7 @@ class XGBoost(Model):
 
     @cached_property
     def _boosters(self) -> list[Any]:
-        import xgboost
-
+        xgboost = _library()
         return [xgboost.Booster({"nthread": thread_count()}, model_file=bytearray(trees)) for trees in self.trees_]
 
 
@@ -134,7 +136,7 @@ def _grouped(matrix: Matrix, count: int) -> Iterator[Matrix]:
 
 
 def _log_loss_derivatives(margins: np.ndarray, targets: np.ndarray, is_softmax: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Those of XGBoost's `multi:softprob`, or else of `binary:logistic` in each column."""
+    """Those of `multi:softprob` before XGBoost 3.5, or else of `binary:logistic` in each column."""
     if not is_softmax:
         shares = 0.5 + 0.5 * np.tanh(0.5 * margins)
         return shares - targets, shares * (1 - shares)
@@ -142,12 +144,10 @@ def _log_loss_derivatives(margins: np.ndarray, targets: np.ndarray, is_softmax: 
     return shares - targets, 2 * shares * (1 - shares)
 
 
-def _has_cuda() -> bool:
-    import xgboost
-
-    if not xgboost.build_info()["USE_CUDA"]:
-        return False
-    # XGBoost cannot be asked: it falls back to the CPU with a warning, so see where a tiny fit ends up.
-    with warnings.catch_warnings(action="ignore"):
-        booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix(np.zeros((1, 1)), [0]), 1)
-    return bool(json.loads(booster.save_config())["learner"]["generic_param"]["device"].startswith("cuda"))
+def _library() -> Any:
+    try:
+        import xgboost
+    except (ImportError, ValueError) as error:  # Its own error for a missing OpenMP is a ValueError.
+        fix = "on macOS, run `brew install libomp`" if isinstance(error, ValueError) else "run `pip install xgboost`"
+        raise InputError(f"XGBoost cannot be loaded; {fix}, or use another model") from error
+    return xgboost

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import shutil
+import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from typing import Any
 import xxhash
 
 CHECKSUMS = "checksums.json"
+_IS_WINDOWS = os.name == "nt"
 
 
 def user_cache() -> Path:
@@ -66,9 +68,9 @@ def content_of(folder: Path) -> str:
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        _even_if_read_only(path, lambda: shutil.rmtree(path))
     else:
-        path.unlink(missing_ok=True)
+        _even_if_read_only(path, lambda: path.unlink(missing_ok=True))
 
 
 @contextmanager
@@ -85,7 +87,7 @@ def replacing(target: Path) -> Iterator[Path]:
         if draft.is_dir():
             with suppress(FileNotFoundError):
                 target.rename(old)  # Removed in place, it would be half there for a while.
-        draft.replace(target)
+        _even_if_read_only(target, lambda: draft.replace(target))
     finally:
         remove(draft)
         remove(old)
@@ -110,6 +112,19 @@ def build_once(target: Path, fill: Callable[[Path], object]) -> Path:
             with sealed_folder(target) as draft:
                 fill(draft)
     return target
+
+
+def _even_if_read_only(path: Path, discard: Callable[[], object]) -> None:
+    """DVC makes its outputs read-only, and Windows neither deletes nor replaces such a file."""
+    try:
+        discard()
+    except PermissionError:
+        if not _IS_WINDOWS:
+            raise
+        for file in (path, *path.rglob("*")):
+            if file.is_file() and not file.is_symlink():
+                file.chmod(file.stat().st_mode | stat.S_IWRITE)
+        discard()
 
 
 def _remove_abandoned_drafts(folder: Path, machine: str) -> None:
