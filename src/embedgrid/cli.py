@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from embedgrid.commands import compare, models, studies
+from embedgrid.commands import compare, export, models, studies
 from embedgrid.runtime.errors import InputError
 
 _INTERRUPTED = 130
@@ -36,6 +36,6 @@ def _parser() -> argparse.ArgumentParser:
         "embedgrid", description="Which cheap text classifier should I use on this data, and how sure can I be?"
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (compare, models, studies):
+    for group in (compare, models, export, studies):
         group.add_commands(commands)
     return parser
