@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -57,6 +58,11 @@ def run(folder, *command, fails=False, env=None, **options):
     )
     assert bool(done.returncode) == fails, done.stdout
     return done.stdout
+
+
+def stages_run(study, **options):
+    """The stages that `dvc repro` runs, without the two that always do."""
+    return set(re.findall(r"Running stage '(.+?)'", run(study, "dvc", "repro", **options))) - {"configure", "publish"}
 
 
 def edit_yaml(path, /, **changes):

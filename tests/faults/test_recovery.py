@@ -173,7 +173,7 @@ def test_signals_in_every_stage_and_between_stages(study, reference):
             cue = rf"(?s)'{re.escape(stage)}'.*(Updating lock file|skipping)"
             interrupt(study, ("dvc", "repro"), cue, chance.uniform(0, 0.05), chance.choice(SIGNALS))
             discard_torn_files(study)
-    assert len(kinds) == 11
+    assert len(kinds) == 13
     repro(study)
     assert_recovered(study, reference)
 
@@ -248,8 +248,7 @@ def test_damage_to_what_only_the_run_cache_refers_to(study, reference):
 
 
 def test_damage_that_dvc_cannot_see_stops_one_run_and_is_mended_by_the_next(study, reference):
-    winner = next(iter(scores(study / "reports")))
-    (folder,) = study.glob(f"data/results/tickets/**/{winner}")
+    folder = study / "data/models/tickets"
     # As a copy, the file shares nothing with the cache, whose check would see the damage.
     shutil.copytree(folder.rename(study / "linked"), folder)
     repro(study)

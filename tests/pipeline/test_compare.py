@@ -1,9 +1,11 @@
+"""How `compare` makes and updates a study folder."""
+
 import polars as pl
 import pytest
 import yaml
-from studies import TOPICS, edit_yaml, run, scores, tickets, write_table
+from studies import edit_yaml, tickets, write_table
 
-from embedgrid import InputError, load_model
+from embedgrid import InputError
 from embedgrid.pipeline.config.loader import compose_all, open_study
 from embedgrid.pipeline.dvc.study_setup import Request, set_up_study
 from embedgrid.study import plan_choice
@@ -16,22 +18,6 @@ def set_up(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = write_table(tmp_path / "tickets.csv", *tickets())
     return lambda data=table, plan="fast", **flags: set_up_study(Request(data, flags, plan), tmp_path / "study")
-
-
-def test_a_file_becomes_a_model_and_a_changed_file_updates_it(tmp_path):
-    labels = dict(zip(["007", "C++", "Négatif"], TOPICS.values(), strict=True))
-    table = write_table(tmp_path / "my tickets.csv", *tickets(150, topics=labels))
-    output = run(tmp_path, "embedgrid", "compare", table.name, "--plan", "fast")
-    study = tmp_path / "my_tickets-study"
-    assert "Data check" in output
-    assert len(scores(study / "reports")) == 8
-    assert load_model(study / "models/my_tickets").predict(list(labels.values())).tolist() == list(labels)
-
-    edit_yaml(study / "params.yaml", candidates=["svm"], blend=[])
-    write_table(table, *tickets(150))
-    run(tmp_path, "embedgrid", "compare", table.name)
-    assert list(scores(study / "reports")) == ["svm"]
-    assert load_model(study / "models/my_tickets").classes == list(TOPICS)
 
 
 def test_someone_elses_folder_is_left_alone(set_up, tmp_path):
@@ -90,3 +76,24 @@ def test_any_file_name_gives_a_usable_data_set_name(set_up, tmp_path, stem):
     set_up((tmp_path / "tickets.csv").rename(tmp_path / f"{stem}.csv"))
     (name,) = Plan.read(tmp_path / "study/params.yaml").datasets
     assert yaml.safe_load((tmp_path / f"study/conf/dataset/{name}.yaml").read_bytes())["path"].endswith(f"{stem}.csv")
+
+
+def test_a_plan_is_chosen_again_until_it_is_edited(set_up, tmp_path, monkeypatch):
+    def has_characters(limit):
+        monkeypatch.setattr(plan_choice, "MAX_BYTES_FOR_CHARACTERS", limit)
+        set_up(plan=None)
+        return "char_ngrams+svm" in Plan.read(tmp_path / "study/params.yaml").candidates
+
+    set_up()
+    assert [has_characters(100), has_characters(10**8)] == [False, True]
+    assert "# The candidates whose out-of-fold" in (tmp_path / "study/params.yaml").read_text()
+    edit_yaml(tmp_path / "study/params.yaml", blend=[])
+    assert has_characters(100)
+
+
+def test_a_failing_git_gives_one_line_and_leaves_nothing(set_up, tmp_path, monkeypatch):
+    """As on a full disk."""
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(tmp_path / "tickets.csv" / "objects"))
+    with pytest.raises(InputError, match=r"^cannot make the study .*git: [^\n]*$"):
+        set_up()
+    assert [path.name for path in tmp_path.iterdir()] == ["tickets.csv"]

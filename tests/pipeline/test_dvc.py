@@ -7,16 +7,11 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
-from studies import edit_yaml, make_study, run, scores, tickets, write_table
+from studies import edit_yaml, make_study, run, scores, stages_run, tickets, write_table
 
 from embedgrid import load_model
 
 CELL = "glove_local+sif+xgboost"
-ALWAYS = {"configure", "publish"}
-
-
-def stages_run(study):
-    return set(re.findall(r"Running stage '(.+?)'", run(study, "dvc", "repro")))
 
 
 def logged_runs(study):
@@ -51,7 +46,7 @@ def test_the_leaderboard_is_ranked_by_cv_and_tests_the_model_as_it_is_stored(fin
 
 
 def test_a_second_run_recomputes_and_logs_nothing(study):
-    assert stages_run(study) == ALWAYS
+    assert stages_run(study) == set()
     assert sorted(each.data.params["model"] for each in logged_runs(study)) == [
         "blend",
         "naive_bayes",
@@ -66,9 +61,9 @@ def test_a_setting_reruns_only_what_it_affects_and_comes_back_from_the_cache(stu
     run(study, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Run")
     edit_yaml(study / "conf/model/xgboost.yaml", max_depth=1)
     assert re.search(r"max_depth\s+4\s+1", run(study, "dvc", "params", "diff"))
-    assert stages_run(study) - ALWAYS == {"train_grid@tickets-glove_local-sif-xgboost", "refit@tickets", "report"}
+    assert stages_run(study) == {"train_grid@tickets-glove_local-sif-xgboost", "refit@tickets", "report"}
     edit_yaml(study / "conf/model/xgboost.yaml", max_depth=4)
-    assert stages_run(study) - ALWAYS <= {"report"}
+    assert stages_run(study) <= {"report"}
     assert scores(study / "reports") == before
 
 
