@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import encoder_jobs, jobs
+from benchmarks import compare_jobs, encoder_jobs, jobs
 from benchmarks.grid import grid
 from benchmarks.inputs import add_data_options
 from benchmarks.markdown import machine, print_header
@@ -22,6 +22,10 @@ _JOBS = (
     jobs.model,
     jobs.cbow,
     jobs.predict,
+    compare_jobs.compare_command,
+    compare_jobs.compare_in_python,
+    compare_jobs.many_classes,
+    compare_jobs.tags,
     encoder_jobs.encoding,
     encoder_jobs.setfit,
     grid,
@@ -58,6 +62,8 @@ def _parser() -> argparse.ArgumentParser:
     add_data_options(parser)
     sets = "for the setfit job: folders that each hold train.parquet and test.parquet, with a text and a label column"
     parser.add_argument("--small", metavar="PATH", nargs="+", type=os.path.abspath, default=[], help=sets)
+    tagged = "for the tags job: such folders, with a text column and a labels column of tags joined by |"
+    parser.add_argument("--tagged", metavar="PATH", nargs="+", type=os.path.abspath, default=[], help=tagged)
     steps = "time only N of SetFit's training steps and scale; its accuracy is then unknown (default: a whole fit)"
     parser.add_argument("--setfit-steps", metavar="N", type=int, help=steps)
     for name in EMBEDDINGS:
