@@ -1,5 +1,6 @@
 """Bad settings are refused by the first stage, in a line that says what to change."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -70,6 +71,8 @@ def test_xgboost_refuses_an_absent_device(study):
 
 
 def test_every_shipped_model_weighting_and_plan_composes_as_it_does_in_memory(study):
+    shutil.copytree(TEMPLATE / "conf", study / "conf", dirs_exist_ok=True)
+
     def stems(group):
         return [path.stem for path in (study / "conf" / group).iterdir()]
 
