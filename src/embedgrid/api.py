@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from embedgrid.corpora.column_settings import Names
 from embedgrid.corpora.frames import read_frame
 from embedgrid.corpora.settings import flags_written_as
 from embedgrid.corpora.table import Table
@@ -15,11 +16,15 @@ from embedgrid.study.outcome import Study
 def compare(
     data: Any,
     *,
-    text: str | None = None,
-    label: str | None = None,
+    text: Names = None,
+    label: Names = None,
     group: str | None = None,
     test: Any = None,
-    multi_label: bool | None = None,
+    multi_label: bool | str | None = None,
+    with_columns: Names = None,
+    time: str | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
     plan: str | None = None,
     metric: str | None = None,
     folds: int | None = None,
@@ -37,7 +42,8 @@ def compare(
     is_path = isinstance(data, str | os.PathLike)
     if test is not None and isinstance(test, str | os.PathLike) != is_path:
         raise InputError("data and test must both be paths, or both be tables")
-    columns = _given(text=text, label=label, group=group, multi_label=multi_label)
+    columns = _given(text=_listed(text), label=_listed(label), with_columns=_listed(with_columns), group=group)
+    columns |= _given(multi_label=multi_label, time=time, dates=dates, decimal=decimal)
     changes = _given(metric=metric, folds=folds, seed=seed, device=device)
     reading = _given(encoding=encoding, header_row=header_row, test=_absolute(test) if is_path and test else None)
     with flags_written_as("{}="):
@@ -55,6 +61,11 @@ def compare(
 
 def _given(**settings: Any) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
+
+
+def _listed(names: Any) -> Any:
+    """A study's settings are YAML, which has lists, but no tuples and no pandas indexes."""
+    return names.tolist() if hasattr(names, "tolist") else list(names) if isinstance(names, tuple) else names
 
 
 def _absolute(path: Any) -> str:

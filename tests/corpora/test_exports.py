@@ -189,8 +189,7 @@ def test_joined_labels_are_refused_unless_they_are_wanted(read, labels):
 def test_several_labels_in_a_list_or_a_fasttext_line_are_one_set(read):
     lists = [{"text": "t", "label": ["b", "a"]}, {"text": "t", "label": ["a", "b"]}]
     for name, content in (("data.jsonl", lists), ("data.txt", "__label__b __label__a t\n__label__a __label__b t")):
-        with pytest.raises(InputError, match="--multi-label"):
-            read(name, content)
+        assert read(name, content).train["label"].to_list() == [["a", "b"], ["a", "b"]]
         assert read(name, content, multi_label=False).train["label"].to_list() == ["a|b", "a|b"]
 
 

@@ -159,7 +159,7 @@ BROKEN = {
     "bad.jsonl": ('{"text": "a", "label": 1}\n{"text": oops}\n', "Line 2 .* not valid JSON"),
     "cut.json": ('[{"text": "a", "label": 1},', "cut short"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
-    "many.jsonl": ('{"text": "a", "label": ["x", "y"]}\n' * 2, "--multi-label"),
+    "many.jsonl": ('{"text": "a", "label": "[1, 2]"}\n' * 2, "--multi-label"),
     "cut.csv.gz": (gzip.compress(as_csv().encode())[:-9], "cut short"),
     "cut.parquet": (FRAME.to_parquet()[:-9], "damaged"),
     "text.xlsx": (as_csv(), "not a workbook"),

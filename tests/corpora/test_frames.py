@@ -78,7 +78,7 @@ def test_nested_records_and_numbered_columns():
     ("data", "settings", "message"),
     [
         (COLUMNS, {"text": "txt"}, "choose with text= from 'id', 'body', 'rating'"),
-        ({"text": ["a"], "label": [["x", "y"]]}, {}, "multi_label=False"),
+        ({"text": ["a", "b"], "label": ["x|y", "y|x"]}, {}, "multi_label=False"),
         ({"text": [["a", "b"]], "label": ["x"]}, {}, "holds lists"),
         ({"text": ["a"], "label": []}, {}, "differ in length"),
         (["a", "b"], {}, "Cannot read this list as a table"),

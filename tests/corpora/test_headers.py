@@ -8,11 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from embedgrid.corpora.roles import Column
 from embedgrid.corpora.table import Table
 from embedgrid.inference.label_file import label_file
 from embedgrid.runtime.errors import InputError
 
-MODEL = SimpleNamespace(text_column="text", answers=lambda texts: {"prediction": texts})
+MODEL = SimpleNamespace(columns=[Column(name="text")], answers=lambda texts: {"prediction": texts})
 ROWS = [
     (f"my {thing} is late and {team} knows", team) for thing in ("tea", "bus", "pay", "box") for team in ("ops", "hr")
 ]

@@ -12,13 +12,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from embedgrid.corpora.roles import Column
 from embedgrid.inference.label_file import label_file
 from embedgrid.runtime.errors import InputError
 
 
 class Keyword:
     def __init__(self, text_column=None):
-        self.text_column = text_column
+        self.columns = [Column(name=text_column)]
 
     def answers(self, texts):
         return {
@@ -116,7 +117,7 @@ def test_rows_are_predicted_before_the_input_is_all_read(monkeypatch, tmp_path):
         positions.append(piped.tell())
         return {"prediction": ["a"] * len(texts)}
 
-    assert label_file(SimpleNamespace(text_column=None, answers=answers), None, tmp_path / "out.csv") == 3000
+    assert label_file(SimpleNamespace(columns=[Column()], answers=answers), None, tmp_path / "out.csv") == 3000
     assert positions[1] < 0.6 * positions[-1]
 
 
@@ -185,7 +186,7 @@ def test_parquet_values_are_written_as_they_were(label):
 def test_the_model_decides_which_columns_are_added(tmp_path):
     answers = {"prediction": None, "top": ["a", "b"], "sure": True, "text": 3}
     model = SimpleNamespace(
-        text_column=None, answers=lambda texts: {name: [value] * len(texts) for name, value in answers.items()}
+        columns=[Column()], answers=lambda texts: {name: [value] * len(texts) for name, value in answers.items()}
     )
     (tmp_path / "in.csv").write_bytes(b"text\ngood\n")
     for name in ("out.csv", "out.jsonl"):

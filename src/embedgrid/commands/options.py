@@ -12,7 +12,7 @@ def add_command(commands: Any, name: str, action: Callable[[Namespace], Any] | N
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--text", metavar="COL", help="the column of texts")
+    parser.add_argument("--text", metavar="COL", action="append", help="the column of texts; repeat it for several")
     parser.add_argument("--encoding", help="of the file, such as windows-1251 (default: detected)")
     header = parser.add_mutually_exclusive_group()
     header.add_argument("--header-row", metavar="N", type=int, help="the row that holds the column names")

@@ -1,17 +1,44 @@
 """Which column holds the text and which the label. Where that is not plain, ask."""
 
-import re
+from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 
+from embedgrid.corpora.column_settings import ColumnSettings
 from embedgrid.corpora.formats.cells import as_series
-from embedgrid.corpora.formats.names import LABEL_NAMES, LIKELY_LABEL_NAMES, TEXT_NAMES, plain, words
+from embedgrid.corpora.formats.names import LABEL_NAMES, LIKELY_LABEL_NAMES, TAG_NAMES, TEXT_NAMES, plain, stem, words
 from embedgrid.corpora.formats.records import Records
 from embedgrid.runtime.errors import InputError
 
 _SAMPLE_ROWS = 500
 # A text column is the plain choice if it has this many times the letters of any rival.
 _CLEAR_LEAD = 3
+
+
+def chosen_columns(records: Records, wanted: ColumnSettings, ignored: str | None = None) -> ColumnSettings:
+    """The settings with the text and the label found, and with every column named as the records name it."""
+    texts = tuple(named_column(records, name, "--text") for name in wanted.text)
+    labels = tuple(dict.fromkeys(named_column(records, name, "--label") for name in wanted.label))
+    extras = tuple(named_column(records, name, "--with") for name in wanted.with_columns)
+    group = wanted.group and named_column(records, wanted.group, "--group")
+    time = wanted.time and named_column(records, wanted.time, "--time")
+    texts = texts or (text_column(records, None, (*labels, *extras, group, time)),)
+    labels = labels or _label_columns(records, (*texts, *extras, group, time, ignored), bool(wanted.multi_label))
+    chosen = replace(wanted, text=texts, label=labels, with_columns=extras, group=group, time=time)
+    _refuse_two_roles(replace(chosen, label=with_repeats(records, chosen)))
+    return chosen
+
+
+def with_repeats(records: Records, chosen: ColumnSettings) -> tuple[str, ...]:
+    """The label columns, with those that have the same name in the header, as in Labels, Labels, Labels."""
+    repeats = [repeat for label in chosen.label for repeat in _repeats(records, label)]
+    if repeats and chosen.multi_label is None:
+        raise InputError(
+            f"{records.name} has {len(repeats) + 1} columns named {chosen.label[0]!r}: "
+            "pass --multi-label if each holds a tag, or --single-label to read only the first."
+        )
+    return tuple(dict.fromkeys([*chosen.label, *repeats])) if chosen.multi_label else chosen.label
 
 
 def matching_column(records: Records, name: str | None) -> str | None:
@@ -51,24 +78,36 @@ def text_column(records: Records, name: str | None, taken: tuple[str | None, ...
     return leaders[0]
 
 
-def label_column(records: Records, name: str | None, taken: tuple[str | None, ...]) -> str:
-    if name is not None:
-        return named_column(records, name, "--label")
+def _label_columns(records: Records, taken: tuple[str | None, ...], has_tags: bool) -> tuple[str, ...]:
     free = [column for column in records.fields if column not in taken]
     candidates = (
-        [column for column in free if _stem(column) == "label"]
-        or [column for column in free if _stem(column) in LABEL_NAMES]
-        or [column for column in free if _stem(column).rpartition(" ")[2] in LABEL_NAMES | LIKELY_LABEL_NAMES]
+        [column for column in free if stem(column) == "label"]
+        or [column for column in free if stem(column) in LABEL_NAMES]
+        or [column for column in free if has_tags and stem(column) in TAG_NAMES]
+        or [column for column in free if stem(column).rpartition(" ")[2] in LABEL_NAMES | LIKELY_LABEL_NAMES]
         or (free if len(free) == 1 else [column for column in free if _could_be_classes(records, column)])
     )
-    if len(candidates) != 1:
-        raise _ask(records, f"Cannot tell which column of {records.name} holds the label", "--label")
-    return candidates[0]
+    are_numbered = len(set(map(stem, candidates))) == 1
+    if len(candidates) != 1 and not (has_tags and are_numbered):
+        advice = " (if each holds a tag, pass --multi-label)" * are_numbered
+        raise _ask(records, f"Cannot tell which column of {records.name} holds the label{advice}", "--label")
+    # Where the header repeats a name, the first column stands for all, as a test file may have more or fewer.
+    return tuple(column for column in candidates if column not in _repeats(records, candidates[0]))
 
 
-def _stem(column: str) -> str:
-    """A name in plain words, without the number that tells Labels from Labels_2: neither is the obvious choice."""
-    return re.sub(r" ?\d+$", "", " ".join(words(column)))
+def _repeats(records: Records, column: str) -> list[str]:
+    """The later columns that the header gives this name too."""
+    return [each for each, name in zip(records.columns, records.header, strict=True) if name == column != each]
+
+
+def _refuse_two_roles(chosen: ColumnSettings) -> None:
+    read_by_model = {"--text": chosen.text, "--with": chosen.with_columns}
+    for flag, names in (read_by_model | {"--group": (chosen.group,), "--time": (chosen.time,)}).items():
+        if shared := [name for name in chosen.label if name in names]:
+            raise InputError(f"--label and {flag} both name the column {shared[0]!r}: choose another for one of them.")
+    name, times = Counter(chosen.text + chosen.with_columns).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"Column {name!r} is named {times} times by --text and --with: name it once.")
 
 
 def _sample(records: Records, column: str, rows: int | None = None) -> pl.Series:

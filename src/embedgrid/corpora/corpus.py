@@ -20,6 +20,7 @@ from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import read_json, write_json
 
 _COLUMNS_SHOWN = 20
+_UNLABELLED = "row(s) have no label, and are left out"
 _FACTS = ("is_hold_out", "label_type", "place_name", "is_multi_label", "is_timed")
 
 
@@ -108,15 +109,17 @@ def _labelled_rows(read: SourceRows) -> tuple[pl.DataFrame, list[Finding]]:
     if "owner" in rows:
         rows = rows.with_columns(owner=tidy(rows["owner"]).replace("", None))
     if rows["label"].dtype == TAGS:
-        rows = rows.with_columns(label=tidy(rows["label"].fill_null([])))
-        untagged = (rows["label"].list.len() == 0).sum()
+        tagged = rows.drop_nulls("label").with_columns(label=tidy(rows["label"].drop_nulls()))
         message = "row(s) have no tag, and are learnt as texts to which none applies: remove any not yet labelled"
-        return with_content(rows, read.columns), [finding("untagged_rows", untagged, message)]
+        return with_content(tagged, read.columns), [
+            finding("missing_labels", len(rows) - len(tagged), _UNLABELLED),
+            finding("untagged_rows", (tagged["label"].list.len() == 0).sum(), message),
+        ]
     typed = rows["label"].fill_null("")
     rows = rows.with_columns(label=tidy(typed))
     unlabelled = rows["label"] == ""
     padded = (typed.str.strip_chars() != typed) & ~unlabelled
     return with_content(rows.filter(~unlabelled), read.columns), [
-        finding("missing_labels", unlabelled.sum(), "row(s) have no label, and are left out"),
+        finding("missing_labels", unlabelled.sum(), _UNLABELLED),
         finding("padded_labels", padded.sum(), "row(s) had spacing around the label, which is trimmed"),
     ]

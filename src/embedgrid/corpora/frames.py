@@ -4,38 +4,35 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from embedgrid.corpora.column_settings import ColumnSettings
 from embedgrid.corpora.formats.arrow import read_arrow
-from embedgrid.corpora.formats.cells import as_series, as_text
+from embedgrid.corpora.formats.cells import as_series, as_text, built_in
 from embedgrid.corpora.formats.records import keys_of
-from embedgrid.corpora.labelled_rows import Columns, read_labelled
-from embedgrid.corpora.settings import check_multi_label, flags_written_as
+from embedgrid.corpora.labelled_rows import read_labelled
+from embedgrid.corpora.settings import flags_written_as
 from embedgrid.corpora.source_assembly import assemble
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.runtime.errors import InputError
 
 
 def read_frame(
-    data: Any,
-    text: str | int | None = None,
-    label: str | int | None = None,
-    group: str | int | None = None,
-    test: Any = None,
-    multi_label: bool | None = None,
+    data: Any, text: Any = None, label: Any = None, group: Any = None, test: Any = None, **settings: Any
 ) -> SourceRows:
-    """`test` is a second table. Without it, a DatasetDict's own test split is used. `place` counts rows from 1."""
+    """`test` is a second table. Without it, a DatasetDict's own test split is used. `place` counts rows from 1.
+
+    `settings` are the rest of `ColumnSettings`: multi_label, with_columns, time, dates and decimal.
+    """
     with flags_written_as("{}="):
-        check_multi_label(multi_label)
+        wanted = ColumnSettings.checked(text=text, label=label, group=group, **settings)
         splits = _splits(data) | ({} if test is None else {"test": test})
-        wanted = Columns(*(None if name is None else str(name) for name in (text, label, group)))
-        train = read_labelled(read_arrow("the table", as_arrow(splits["train"])), wanted, multi_label)
+        train = read_labelled(read_arrow("the table", as_arrow(splits["train"])), wanted)
         if "test" not in splits:
             return assemble(train, None)
         records = read_arrow("the test table", as_arrow(splits["test"]))
-        return assemble(train, read_labelled(records, train.columns.found_in(records), multi_label))
+        return assemble(train, read_labelled(records, train.settings_for_test(records)))
 
 
 def save_frame(data: Any, path: Path) -> None:
@@ -102,7 +99,7 @@ def _pandas_column(column: Any) -> pa.Array:
 
 def _column(values: list[Any]) -> pa.Array:
     """A column of mixed types becomes text. Polars builds the plain ones, because pa.array imports pandas."""
-    values = [value if type(value) in (str, int) else _plain(value) for value in values]
+    values = [value if type(value) in (str, int) else built_in(value) for value in values]
     kinds = set(map(type, values)) - {type(None)}
     try:
         if kinds == {dict}:
@@ -120,16 +117,3 @@ def _column(values: list[Any]) -> pa.Array:
     except (pa.ArrowException, ValueError, TypeError, OverflowError):
         pass
     return as_series(values).to_arrow()
-
-
-def _plain(value: Any) -> Any:
-    """The built-in value for one of NumPy's, Arrow's or pandas'."""
-    if type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value):
-        return None
-    if isinstance(value, tuple | set):
-        return list(value)
-    if isinstance(value, np.floating):
-        return _plain(float(str(value)))
-    if isinstance(value, pa.Scalar):
-        return value.as_py()
-    return value.tolist() if hasattr(value, "tolist") else value

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from embedgrid.corpora.settings import as_strings, check_mirror, check_multi_label, existing, flags_written_as
+from embedgrid.corpora.column_settings import ColumnSettings, Names
+from embedgrid.corpora.settings import as_strings, check_mirror, existing, flags_written_as
 from embedgrid.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,19 +25,24 @@ class HubDataset:
     id: str | None = None
     subset: str | None = None
     revision: str | None = None
-    text: str = "text"
-    label: str = "label"
+    text: Names = "text"
+    label: Names = "label"
     label_names: Sequence[str] | None = None
     train_split: str = "train"
     test_split: str | None = "test"
     path: str | None = None
     url: str | None = None
-    multi_label: bool | None = None
+    multi_label: bool | str | None = None
+    with_columns: Names = None
+    time: str | None = None
+    dates: str | None = None
+    decimal: str | None = None
 
     def __post_init__(self) -> None:
-        as_strings(self, "id", "subset", "revision", "text", "label", "train_split", "test_split", "path", "url")
+        as_strings(self, "id", "subset", "revision", "train_split", "test_split", "path", "url")
         check_mirror(self.path, self.url)
-        check_multi_label(self.multi_label)
+        with flags_written_as("dataset.{}"):
+            ColumnSettings.of(self)
         if self.path is None and (self.id or "").count("/") != 1:
             raise InputError(f"dataset.id is {self.id!r}: give an owner and a name, as in stanfordnlp/imdb.")
         if self.train_split == self.test_split:
@@ -58,11 +64,12 @@ class HubDataset:
         folder, card, origin = self._locate()
         splits = self._load(folder, card.files)
         with flags_written_as("dataset.{}"):
-            train = self._rows(splits, self.train_split, "train_split", origin)
-            train = replace(train, class_names=card.class_names.get(self.label, train.class_names))
-            test = None if self.test_split is None else self._rows(splits, self.test_split, "test_split", origin)
+            train = self._rows(splits, self.train_split, "train_split", origin, None)
+            if len(labels := train.settings.label) == 1:
+                train = replace(train, class_names=card.class_names.get(labels[0], train.class_names))
+            test = None if self.test_split is None else self._rows(splits, self.test_split, "test_split", origin, train)
             read = assemble(train, test, self.label_names, "set dataset.test_split to another split, or to null")
-        unused = [column for column in splits[self.train_split].column_names if column not in (self.text, self.label)]
+        unused = [column for column in splits[self.train_split].column_names if column not in train.settings.names()]
         return replace(read, notes=read.notes[:1], unused_columns=unused)
 
     def fetch(self, seed: int) -> Corpus:
@@ -90,21 +97,25 @@ class HubDataset:
             return datasets.load_dataset(str(folder), self.subset, data_files=files or None)
         except Exception as error:  # Arrow and datasets each have their own.
             cause = " ".join(str(error.__cause__ or error).split())[:200]
-            raise InputError(
-                f"Cannot read {self.path or self.id} as a data set ({cause}): set dataset.path to a whole copy."
-            ) from error
+            # datasets has no error class for a subset that is missing or unknown.
+            is_about_subset = "Config name is missing" in cause or "BuilderConfig" in cause
+            advice = (
+                "dataset.subset to one of its configurations" if is_about_subset else "dataset.path to a whole copy"
+            )
+            raise InputError(f"Cannot read {self.path or self.id} as a data set ({cause}): set {advice}.") from error
 
-    def _rows(self, splits: Any, split: str, setting: str, origin: str) -> LabelledRows:
+    def _rows(self, splits: Any, split: str, setting: str, origin: str, train: LabelledRows | None) -> LabelledRows:
         from embedgrid.corpora.formats.arrow import read_arrow
         from embedgrid.corpora.frames import as_arrow
-        from embedgrid.corpora.labelled_rows import Columns, read_labelled
+        from embedgrid.corpora.labelled_rows import read_labelled
 
         if split not in splits:
             options = ", ".join([*splits, "null (a hold-out)"] if setting == "test_split" else splits)
             raise InputError(f"The data set has no split {split!r}: set dataset.{setting} to one of {options}.")
-        features = splits[split].features
-        for setting, column in (("text", self.text), ("label", self.label)):
-            if column not in features:
-                raise InputError(f"No column {column!r}: set dataset.{setting} to one of {', '.join(features)}.")
-        table = as_arrow(splits[split].select_columns(list({self.text, self.label})))
-        return read_labelled(read_arrow(origin, table), Columns(self.text, self.label, None), self.multi_label)
+        features, wanted = splits[split].features, ColumnSettings.of(self)
+        named = {"text": wanted.text, "label": wanted.label, "with_columns": wanted.with_columns, "time": [wanted.time]}
+        for setting, columns in named.items():
+            if missing := [column for column in columns if column and column not in features]:
+                raise InputError(f"No column {missing[0]!r}: set dataset.{setting} to one of {', '.join(features)}.")
+        records = read_arrow(origin, as_arrow(splits[split].select_columns(list(dict.fromkeys(wanted.names())))))
+        return read_labelled(records, train.settings_for_test(records) if train else wanted)

@@ -48,7 +48,8 @@ def _class_names(card: dict[str, Any], subset: str) -> dict[str, list[str]]:
     infos = [info for info in _as_list(card.get("dataset_info") or []) if info.get("config_name", subset) == subset]
     found = {}
     for feature in infos[0].get("features", []) if infos else []:
-        if isinstance(feature.get("dtype"), dict) and (names := feature["dtype"].get("class_label", {}).get("names")):
+        kind = feature.get("dtype") or feature.get("sequence") or feature.get("list")
+        if isinstance(kind, dict) and (names := kind.get("class_label", {}).get("names")):
             in_order = [names[number] for number in sorted(names, key=int)] if isinstance(names, dict) else names
             found[feature["name"]] = list(map(str, in_order))
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from huggingface_hub import constants, get_session, snapshot_download
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 
 from embedgrid.corpora.hub_card import CardSubset, read_card
 from embedgrid.runtime.errors import InputError
@@ -45,12 +46,20 @@ def download_data_set(
         raise
     except Exception as error:  # The hub's client, HTTP and YAML each have their own.
         cause = "it cannot be reached, and this revision is not cached" if offline else _scrubbed(error, endpoint)
-        raise InputError(
-            f"Cannot load {name} from {without_secrets(endpoint)} ({cause}): "
-            "set dataset.path to a local copy, or dataset.url to a mirror."
-        ) from None
+        raise InputError(f"Cannot load {name} from {without_secrets(endpoint)} ({cause}): {_advice(error)}.") from None
     finally:
         constants.HF_HUB_DISABLE_TELEMETRY = telemetry_was_off
+
+
+def _advice(error: Exception) -> str:
+    causes = (error, error.__cause__)
+    if any(isinstance(cause, GatedRepoError) for cause in causes):
+        return "it is gated, so accept its terms on the hub and set HF_TOKEN, or set dataset.path to a local copy"
+    if any(isinstance(cause, RevisionNotFoundError) for cause in causes):
+        return "correct dataset.revision, or set dataset.path to a local copy"
+    if any(isinstance(cause, RepositoryNotFoundError) for cause in causes):
+        return "correct dataset.id, set HF_TOKEN if it is private, or set dataset.path to a local copy"
+    return "set dataset.path to a local copy, or dataset.url to a mirror"
 
 
 def _answers(endpoint: str) -> bool:

@@ -1,18 +1,20 @@
-"""Take the text, label and group columns from a reader's records."""
+"""Take the chosen columns from a reader's records."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from embedgrid.corpora.columns import label_column, matching_column, named_column, text_column
+from embedgrid.corpora.column_settings import ColumnSettings
+from embedgrid.corpora.columns import chosen_columns, matching_column, with_repeats
+from embedgrid.corpora.extra_columns import extra_cells
+from embedgrid.corpora.findings import listing
 from embedgrid.corpora.formats.cells import as_series, as_text
 from embedgrid.corpora.formats.records import Batch, Records
-from embedgrid.corpora.joined_labels import refuse_joined_labels, several_labels
-from embedgrid.corpora.labels import tidy
-from embedgrid.corpora.learnable import refuse_too_many_classes
+from embedgrid.corpora.label_cells import are_typed, distinct_labels, label_cells, read_labels
+from embedgrid.corpora.labels import TAGS
 from embedgrid.corpora.limits import MAX_CLASSES, MAX_TRAINING_FILE_BYTES
+from embedgrid.corpora.roles import TEXT, Column, keyed_columns
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.progress import progress
 
@@ -21,20 +23,12 @@ _VERDICT_COLUMN = "answer"
 _REJECTIONS = ["reject", "ignore"]
 
 
-class Columns(NamedTuple):
-    text: str | None
-    label: str | None
-    group: str | None
-
-    def found_in(self, records: Records) -> "Columns":
-        """Those that the records have too. A test file may name the others in its own way."""
-        return Columns(*(matching_column(records, name) for name in self))
-
-
 @dataclass(frozen=True)
 class LabelledRows:
-    rows: pl.DataFrame  # With text, label, place and perhaps owner.
-    columns: Columns
+    rows: pl.DataFrame  # With the columns' keys, label, place, and perhaps owner and time. Only labels are parsed yet.
+    settings: ColumnSettings  # With every column named as the file names it.
+    separator: str | None
+    name: str
     note: str
     place_name: str
     unused_columns: list[str]
@@ -43,107 +37,114 @@ class LabelledRows:
     class_names: list[str] | None
     is_whole: bool
 
+    def locate(self, row: int) -> str:
+        return f"{self.place_name.capitalize()} {self.rows['place'][row]} of {self.name}"
 
-def read_labelled(
-    records: Records, wanted: Columns, multi_label: bool | None, enough_bytes: float = math.inf
-) -> LabelledRows:
+    def settings_for_test(self, records: Records) -> ColumnSettings:
+        """A test file may lack the group, and name its one text and its one label in its own way."""
+
+        def found(names: tuple[str, ...]) -> tuple[str, ...]:
+            return () if len(names) == 1 and not matching_column(records, names[0]) else names
+
+        has_tags, settings = self.rows["label"].dtype == TAGS, self.settings
+        return replace(
+            settings,
+            text=found(settings.text),
+            label=found(settings.label),
+            group=matching_column(records, settings.group),
+            multi_label=(self.separator or True) if has_tags else settings.multi_label,
+        )
+
+
+def read_labelled(records: Records, wanted: ColumnSettings, enough_bytes: float = math.inf) -> LabelledRows:
     """Reading stops after the batch of rows that brings the texts to `enough_bytes`."""
     if not records.sample:
         raise InputError(f"{records.name} has no rows of data: add rows with a text and a label.")
     verdict = _VERDICT_COLUMN if _has_verdicts(records, wanted) else None
-    text, label, group = _choose(records, wanted, verdict)
-    parts, skipped, text_bytes, has_typed_labels = [], 0, 0, True
+    chosen = chosen_columns(records, wanted, verdict)
+    label_batches: dict[str, list[pl.Series]] = {name: [] for name in with_repeats(records, chosen)}
+    parts, skipped, rejected, text_bytes, has_typed_labels = [], 0, 0, 0, True
     classes: set[str] = set()
     with progress(None, f"Reading {records.name}", unit=" rows") as bar:
         for batch in records.batches():
-            labels = _single_labels(records.values(batch.rows, label), label, multi_label)
-            has_typed_labels &= not any(isinstance(value, str | bytes) and value.strip() for value in labels)
-            part = pl.DataFrame(
-                {"text": records.texts(batch.rows, text), "label": as_series(labels), "place": batch.places}
-                | {
-                    name: as_series(records.values(batch.rows, column))
-                    for name, column in (("owner", group), ("verdict", verdict))
-                    if column
-                }
-            )
-            parts.append(_without_filler(part, batch, text, label))
-            skipped += len(part) - len(parts[-1])
-            classes |= set(tidy(parts[-1]["label"].unique())) - {""}
+            part = _part(records, batch, chosen)
+            is_kept = ~_is_filler(records, batch, part["text"], chosen)
+            skipped += len(part) - int(is_kept.sum())
+            if verdict:
+                is_rejected = as_series(records.values(batch.rows, verdict)).is_in(_REJECTIONS)
+                is_kept, rejected = is_kept & ~is_rejected, rejected + int(is_rejected.sum())
+            parts.append(part.filter(is_kept))
+            for name, cells in label_batches.items():
+                values = records.values(batch.rows, name)
+                has_typed_labels = has_typed_labels and are_typed(values)
+                cells.append(label_cells(values, name).filter(is_kept))
+                classes |= distinct_labels(cells[-1], may_be_joined=bool(chosen.multi_label))
             bar.update(len(part))
             text_bytes += bytes_of_text(part)
             if text_bytes > MAX_TRAINING_FILE_BYTES:
                 raise InputError(
                     f"{records.name} is over the limit of {MAX_TRAINING_FILE_BYTES // 10**9} GB: use a sample."
                 )
-            if text_bytes >= enough_bytes or len(classes) > MAX_CLASSES:
+            if text_bytes >= enough_bytes or len(classes) > MAX_CLASSES + len(label_batches):
                 break
-    if multi_label is None:
-        refuse_joined_labels(classes, label)
-    refuse_too_many_classes(len(classes))
-
-    rows = pl.concat(parts)
-    kept = rows.filter(~pl.col("verdict").is_in(_REJECTIONS)).drop("verdict") if verdict else rows
+    labels = read_labels(label_batches, chosen.multi_label)
     if skipped:
         records.notes.append(f"{skipped:,} blank or repeated header row(s) skipped")
-    chosen = f"text from {text!r}, label from {label!r}" + (f", groups from {group!r}" if group else "")
     # In a folder per class, the column of file names is the place.
-    used = {text, label, group, verdict, "file" if records.place_name == "file" else None}
+    used = {*chosen.names(), *label_batches, verdict, "file" if records.place_name == "file" else None}
     return LabelledRows(
-        rows=kept,
-        columns=Columns(text, label, group),
-        note=f"{records.description()}: {chosen}",
+        rows=pl.concat(parts).insert_column(len(chosen.text), labels.values.alias("label")),
+        settings=chosen,
+        separator=labels.separator,
+        name=records.name,
+        note=f"{records.description()}: {_sources(chosen, list(label_batches), labels.values, labels.separator)}",
         place_name=records.place_name,
         unused_columns=[field for field in records.fields if field not in used],
-        rejected=len(rows) - len(kept),
-        has_typed_labels=has_typed_labels,
-        class_names=records.class_names.get(label),
+        rejected=rejected,
+        has_typed_labels=has_typed_labels and not labels.are_column_names,
+        class_names=None if labels.are_column_names else records.class_names.get(chosen.label[0]),
         is_whole=next(records.batches(), None) is None,
     )
 
 
 def bytes_of_text(rows: pl.DataFrame) -> int:
-    return int(rows["text"].str.len_bytes().cast(pl.Int64).sum())
+    return sum(int(texts.str.len_bytes().cast(pl.Int64).sum()) for texts in rows.select("^text.*$"))
 
 
-def _has_verdicts(records: Records, wanted: Columns) -> bool:
-    """Whether there is a column of verdicts that is not itself the label."""
-    if _VERDICT_COLUMN not in records.fields or _VERDICT_COLUMN in wanted.found_in(records) or len(records.fields) < 3:
+def _has_verdicts(records: Records, wanted: ColumnSettings) -> bool:
+    """Whether there is a column of verdicts that was not itself asked for."""
+    asked = [matching_column(records, name) for name in wanted.names()]
+    if _VERDICT_COLUMN not in records.fields or _VERDICT_COLUMN in asked or len(records.fields) < 3:
         return False
     verdicts = set(map(as_text, records.values(records.sample, _VERDICT_COLUMN))) - {""}
     return bool(verdicts) and verdicts <= {"accept", *_REJECTIONS}
 
 
-def _choose(records: Records, wanted: Columns, verdict: str | None) -> tuple[str, str, str | None]:
-    group = None if wanted.group is None else named_column(records, wanted.group, "--group")
-    text = text_column(records, wanted.text, (matching_column(records, wanted.label), group))
-    label = label_column(records, wanted.label, (text, group, verdict))
-    if label in (text, group):
-        flag = "--text" if label == text else "--group"
-        raise InputError(f"--label and {flag} both name the column {label!r}: choose another for one of them.")
-    return text, label, group
+def _part(records: Records, batch: Batch, chosen: ColumnSettings) -> pl.DataFrame:
+    def cells(column: Column) -> pl.Series:
+        name = str(column.name)
+        if column.role == TEXT:
+            return records.texts(batch.rows, name)
+        return extra_cells(records.values(batch.rows, name), name)
+
+    part = {column.key: cells(column) for column in keyed_columns(chosen.text, chosen.with_columns)}
+    others = {"owner": chosen.group, "time": chosen.time}
+    part |= {key: as_series(records.values(batch.rows, name)) for key, name in others.items() if name}
+    return pl.DataFrame(part | {"place": batch.places})
 
 
-def _single_labels(values: list[Any], column: str, multi_label: bool | None) -> list[Any]:
-    """Labelling tools store even one label as a list."""
-    if {list, dict}.isdisjoint(map(type, values)):
-        return values
-    labels = []
-    for value in values:
-        items = value if isinstance(value, list) else [value]
-        if any(isinstance(item, list | dict) for item in items):
-            raise InputError(f"Column {column!r} holds spans or objects, not labels: choose another with --label.")
-        names = sorted(set(map(as_text, items)))
-        if len(names) > 1 and multi_label is None:
-            raise several_labels(column, value)
-        labels.append("|".join(names) if len(names) != 1 else items[0])
-    return labels
+def _is_filler(records: Records, batch: Batch, texts: pl.Series, chosen: ColumnSettings) -> pl.Series:
+    """Blank rows, and the repeats of the header that joining files leaves."""
+    text, label = chosen.text[0], chosen.label[0]
+    texts = texts.str.strip_chars().str.strip_chars("\ufeff ")
+    found = [at for at in (texts == "").arg_true() if not any(as_text(c).strip() for c in batch.rows[at].values())]
+    for at in (texts == text).arg_true():
+        if as_text(records.values([batch.rows[at]], label)[0]).strip() == label:
+            found.append(at)
+    return pl.repeat(False, len(texts), eager=True).scatter(found, True)
 
 
-def _without_filler(part: pl.DataFrame, batch: Batch, text: str, label: str) -> pl.DataFrame:
-    """Drop blank rows, and the repeats of the header that joining files leaves."""
-    is_filler = (part["text"].str.strip_chars("\ufeff ") == text) & (part["label"].str.strip_chars() == label)
-    unlabelled = (part["label"].str.strip_chars() == "").arg_true()
-    blank = [at for at in unlabelled if not any(as_text(cell).strip() for cell in batch.rows[at].values())]
-    if blank:
-        is_filler = is_filler.scatter(blank, True)
-    return part.filter(~is_filler) if is_filler.any() else part
+def _sources(chosen: ColumnSettings, label_columns: list[str], labels: pl.Series, separator: str | None) -> str:
+    role = "label" if labels.dtype != TAGS else f"tags joined by {separator!r}" if separator else "tags"
+    sources = {"text": chosen.text, role: label_columns, "groups": [chosen.group], "time": [chosen.time]}
+    return ", ".join(f"{role} from {listing(map(str, names))}" for role, names in sources.items() if names[0])

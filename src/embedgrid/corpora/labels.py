@@ -19,6 +19,11 @@ def each_label(labels: pl.Series) -> pl.Series:
     return labels.explode().drop_nulls() if labels.dtype == TAGS else labels
 
 
+def by_label(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows with one label each: a row with tags comes once for each of them."""
+    return rows.explode("label").drop_nulls("label") if rows["label"].dtype == TAGS else rows
+
+
 def combinations(labels: pl.Series) -> pl.Series:
     """A string for each row, equal where rows have the same class or the same tags."""
     return labels.list.join("\x1f") if labels.dtype == TAGS else labels

@@ -8,6 +8,12 @@ from pathlib import Path
 from embedgrid.runtime.downloads import is_url
 from embedgrid.runtime.errors import InputError
 
+_FLAG = re.compile(
+    r"--(text|label|group|test|with|time|dates|decimal|single-label|multi-label)\b(?: (\w+-first|point|comma|'.'))?"
+)
+_SETTING_NAMES = {"with": "with_columns", "single-label": "multi_label", "multi-label": "multi_label"}
+_SWITCHES = {"single-label": "False", "multi-label": "True"}
+
 
 def as_strings(source: object, *names: str) -> None:
     """Turn settings of a frozen dataclass into strings: YAML reads a column or file named 2024 as a number."""
@@ -26,23 +32,21 @@ def check_mirror(path: str | None, url: str | None) -> None:
         raise InputError("dataset.path and dataset.url are both set: set one of them to null.")
 
 
-def check_multi_label(multi_label: object) -> None:
-    if multi_label is not None and multi_label is not False:
-        raise InputError("Several labels for one text cannot be learnt yet: keep one, or pass --single-label.")
-
-
 @contextmanager
 def flags_written_as(pattern: str) -> Iterator[None]:
     """Reword errors for callers that have no command line: with the pattern `{}=`, --text becomes text=."""
     try:
         yield
     except InputError as error:
-        multi_label = pattern.format("multi_label")
-        message = str(error).replace("--single-label", f"{multi_label.removesuffix('=')}=False")
-        message = message.replace("--multi-label", multi_label)
-        raise InputError(
-            re.sub(r"--(text|label|group|test)\b", lambda flag: pattern.format(flag[1]), message)
-        ) from None
+        raise InputError(_FLAG.sub(lambda flag: _setting(pattern, *flag.groups()), str(error))) from None
+
+
+def _setting(pattern: str, flag: str, value: str | None) -> str:
+    name = _SETTING_NAMES.get(flag, flag)
+    value = value or _SWITCHES.get(flag)
+    if value and value.islower() and pattern.endswith("="):  # In Python, a word needs quotes.
+        value = repr(value)
+    return pattern.format(name) if value is None else f"{pattern.format(name).removesuffix('=')}={value}"
 
 
 def existing(*paths: str | None) -> list[Path]:

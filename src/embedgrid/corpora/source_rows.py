@@ -13,7 +13,9 @@ from embedgrid.corpora.roles import Column
 class SourceRows:
     """`train` and `test` have `label`, the key of each of `columns`, and perhaps `owner` (--group) and `time`.
 
-    A label is a string, or a list of strings where rows have tags.
+    A label is a string, or a list of strings where rows have tags. A row that is not labelled has an empty
+    string, or a null in place of its list.
+
     Rows from a user's file also have `place`: the line of a text file, the row of a sheet, or the record's number.
     In a folder per class it is the file's name, a string. Test rows have it only if it counts the same thing.
     """

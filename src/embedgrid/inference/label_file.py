@@ -2,17 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, Protocol
 
 from embedgrid.corpora.columns import matching_column, text_column
+from embedgrid.corpora.extra_columns import extra_cells, extra_values
+from embedgrid.corpora.findings import listing
 from embedgrid.corpora.formats.names import Expected, unused
 from embedgrid.corpora.formats.opening import open_records
-from embedgrid.corpora.formats.records import Records, keys_of
-from embedgrid.corpora.formats.writing import csv_columns, csv_header, json_line
+from embedgrid.corpora.formats.records import Batch, Records, keys_of
+from embedgrid.corpora.formats.writing import csv_columns, csv_header, joined_tags, json_line
+from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import replacing
 from embedgrid.runtime.progress import progress
@@ -23,26 +27,31 @@ _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 class Classifier(Protocol):
     @property
-    def text_column(self) -> str | None: ...
+    def columns(self) -> Sequence[Column]: ...
 
-    def answers(self, texts: Any) -> dict[str, list[Any]]: ...
+    def answers(self, X: Any) -> dict[str, list[Any]]:
+        """`X` is a list of texts or, if the model has several columns, a list of values under each one's name."""
 
 
 def label_file(
     model: Classifier,
     source: Path | None,
     output: Path | None,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     encoding: str | None = None,
     header_row: int | None = None,
     output_format: str | None = None,
 ) -> int:
-    """Copy every row with the model's answers added, and return their number. `None` is standard input or output."""
+    """Copy every row with the model's answers added, and return their number. `None` is standard input or output.
+
+    `text` names the file's text columns, in the model's order, where they differ from those of training.
+    """
     output_format = _output_format(output, output_format)
     _refuse_overwriting(source, output)
-    trained_on = model.text_column
-    expected = Expected(text or trained_on, header_row=header_row)
-    with open_records(source, expected, encoding, allow_lines=text is None) as records:
+    texts = [text] if isinstance(text, str) else list(text or ())
+    names = _wanted_names(model.columns, texts)
+    expected = Expected(names[0], header_row=header_row, others=tuple(filter(None, names)))
+    with open_records(source, expected, encoding, allow_lines=not texts and len(names) == 1) as records:
         if not records.columns and output is not None:
             raise InputError(f"{records.name} is empty: pass a file with texts in it.")
         if not records.columns:
@@ -51,36 +60,75 @@ def label_file(
         if not records.has_fixed_columns and records.is_longer_than_sample and source and source.is_file():
             with open_records(source, expected, encoding) as again:
                 columns = keys_of(row for batch in again.batches() for row in batch.rows)
-        column = text_column(records, text or matching_column(records, trained_on))
-        print(f"{records.description()}: text from {column!r}", file=sys.stderr)
+        fields = _fields(records, names, is_named=bool(texts))
+        read = "text" if len(fields) == 1 else "columns"
+        print(f"{records.description()}: {read} from {listing(fields, len(fields))}", file=sys.stderr)
         with _writing(output) as file:
-            return _copy_rows(model, records, columns, column, file, _SEPARATORS.get(output_format))
+            return _copy_rows(model, records, columns, fields, file, _SEPARATORS.get(output_format))
+
+
+def _wanted_names(columns: Sequence[Column], texts: list[str]) -> list[str | None]:
+    names = [column.name for column in columns]
+    if texts and len(texts) != (count := sum(column.role == TEXT for column in columns)):
+        raise InputError(f"The model reads {count} text column(s): give --text that many times, or not at all.")
+    return [*texts, *names[len(texts) :]]
+
+
+def _fields(records: Records, names: list[str | None], is_named: bool) -> list[str]:
+    """The file's column for each of the model's. Only a model's one and only column is looked for by its content."""
+    if len(names) == 1:
+        return [text_column(records, names[0] if is_named else matching_column(records, names[0]))]
+    if missing := [name for name in names if matching_column(records, name) is None]:
+        raise InputError(
+            f"{records.name} has no column {missing[0]!r}, which the model reads: "
+            f"add it, even if it is empty. The file has {listing(records.fields, 30)}."
+        )
+    return [str(matching_column(records, name)) for name in names]
+
+
+def _inputs(columns: Sequence[Column], fields: list[str], records: Records, batch: Batch) -> Any:
+    def locate(row: int) -> str:
+        return f"{records.place_name.capitalize()} {batch.places[row]} of {records.name}"
+
+    values = [
+        records.texts(batch.rows, field).to_list()
+        if column.role == TEXT
+        else extra_values(column, extra_cells(records.values(batch.rows, field), field), locate).to_list()
+        for column, field in zip(columns, fields, strict=True)
+    ]
+    return values[0] if len(values) == 1 else {it.name: cells for it, cells in zip(columns, values, strict=True)}
 
 
 def _copy_rows(
-    model: Classifier, records: Records, columns: list[str], text: str, file: IO[bytes], separator: str | None
+    model: Classifier, records: Records, columns: list[str], fields: list[str], file: IO[bytes], separator: str | None
 ) -> int:
-    # A file with no rows still gets its header, so the names come from the answers to a blank text.
-    names = _free_names(list(model.answers([""])), columns)
+    # A file with no rows still gets its header, so the names come from the answers to a blank row.
+    names = _free_names(list(model.answers(_inputs(model.columns, fields, records, Batch([{}], [0])))), columns)
     if separator:
         file.write(csv_header(columns + names, separator))
     count = 0
     with progress(None, "Predicting", unit=" rows") as bar:
-        for rows, _ in records.batches():
+        for batch in records.batches():
+            rows = batch.rows
             if not records.has_fixed_columns:
                 late = [key for key in keys_of(rows) if key not in columns and (separator or key in names)]
                 if late:
                     raise InputError(f"The key {late[0]!r} first appears after row {count:,}: pass a file, not a pipe.")
-            answers = list(model.answers(records.texts(rows, text).to_list()).values())
+            answers = model.answers(_inputs(model.columns, fields, records, batch))
             if separator:
-                file.write(csv_columns([[row.get(column) for row in rows] for column in columns] + answers, separator))
+                cells = [[row.get(column) for row in rows] for column in columns]
+                file.write(csv_columns([*cells, *starmap(_answer_cells, answers.items())], separator))
             else:
-                for row, *added in zip(rows, *answers, strict=True):
+                for row, *added in zip(rows, *answers.values(), strict=True):
                     file.write(json_line(row, dict(zip(names, added, strict=True))))
             file.flush()
             count += len(rows)
             bar.update(len(rows))
     return count
+
+
+def _answer_cells(name: str, values: list[Any]) -> Any:
+    return joined_tags(values) if name == "prediction" and list in map(type, values) else values
 
 
 def _free_names(wanted: list[str], columns: list[str]) -> list[str]:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from embedgrid.corpora.extra_columns import extra_cells, extra_values
+from embedgrid.corpora.formats.cells import as_series, built_in
 from embedgrid.corpora.formats.names import plain
-from embedgrid.corpora.roles import Column
+from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.runtime.errors import InputError
 from embedgrid.text.columns import text_column
 from embedgrid.text.inputs import Inputs
@@ -20,9 +22,20 @@ def model_inputs(data: Any, columns: Sequence[Column]) -> Inputs:
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
         data = {name: [row.get(name) for row in data] for name in {name: None for row in data for name in row}}
     names = _column_names(data)
+    if len(columns) == 1:
+        texts = data if names is None else data[_find(columns[0], names, is_only_column=True)]
+        return Inputs.of({"text": text_column(texts)})
+    if isinstance(data, list) and not data:
+        names = list(data := {column.name: [] for column in columns})
     if names is None:
-        return Inputs.of({"text": text_column(data)})
-    return Inputs.of({"text": text_column(data[_find(columns[0], names, is_only_column=True)])})
+        raise InputError(
+            f"the model reads the columns {', '.join(repr(column.name) for column in columns)}; "
+            "pass a table, a dict of columns or a list of dicts that has them"
+        )
+    values = {column.key: _values(column, data[_find(column, names, is_only_column=False)]) for column in columns}
+    if len(set(map(len, values.values()))) > 1:
+        raise InputError("the columns differ in length; give each one value for every row")
+    return Inputs.of(values)
 
 
 def blank_rows(texts: pl.Series) -> np.ndarray:
@@ -31,6 +44,19 @@ def blank_rows(texts: pl.Series) -> np.ndarray:
     if len(texts) <= _FEW_TEXTS:  # A call to Polars costs more than this.
         return np.array([not text.strip() for text in texts.to_list()], bool)
     return ~texts.str.contains(r"\S").to_numpy()
+
+
+def _values(column: Column, values: Any) -> pl.Series:
+    if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__iter__"):
+        raise InputError(f"column {column.name!r} is one value; put each in a list, or pass a list of dicts")
+    if column.role == TEXT:
+        try:
+            return text_column(values)
+        except InputError:
+            # A title such as 1984 may be stored as a number, and a column of empty ones as floats.
+            return as_series(list(map(built_in, values)))
+    cells = extra_cells(list(map(built_in, values)), str(column.name))
+    return extra_values(column, cells, lambda row: f"Row {row + 1}")
 
 
 def _column_names(data: Any) -> list[Any] | None:

@@ -31,7 +31,8 @@ def read_arrow(name: str, table: pa.Table) -> Records:
 
 def _records(name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], notes: list[str]) -> Records:
     columns = distinct_names(schema.names)
-    return Records(name, enumerate(_rows(name, batches, columns), 1), columns, notes, "row", _class_names(schema))
+    rows = enumerate(_rows(name, batches, columns), 1)
+    return Records(name, rows, columns, notes, "row", _class_names(schema), schema.names)
 
 
 def _rows(name: str, batches: Iterable[pa.RecordBatch], columns: list[str]) -> Iterator[Record]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 # The keys that lead to a field, from the outside in.
@@ -38,6 +39,19 @@ def as_series(values: list[Any]) -> pl.Series:
     except UnicodeEncodeError:
         # JSON can hold half of an emoji, where an exporter has cut a text short.
         return pl.Series([cell.encode(errors="replace").decode() for cell in cells], dtype=pl.String)
+
+
+def built_in(value: Any) -> Any:
+    """The built-in value for one of NumPy's, Arrow's or pandas'."""
+    if type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value):
+        return None
+    if isinstance(value, tuple | set):
+        return list(value)
+    if isinstance(value, np.floating):
+        return built_in(float(str(value)))
+    if hasattr(value, "as_py"):
+        return value.as_py()
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def field_paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:

@@ -42,7 +42,7 @@ def grid_records(
         if skipped := sum(number <= header.last_row for number in sample) - 1:
             notes.append(f"header in {place_name} {header.row}, {skipped} title row(s) skipped")
     data = chain(dropwhile(lambda row: row[0] <= header.last_row, first), rows)
-    return Records(name, _named(name, data, columns), columns, notes, place_name)
+    return Records(name, _named(name, data, columns), columns, notes, place_name, header=sample.get(header.row or 0))
 
 
 def _named(name: str, rows: Iterable[NumberedRow], columns: list[str]) -> Iterator[tuple[int, Record]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 TEXT_NAMES = frozenset(
     """text texts body message content review comment comments description tweet sentence document utterance feedback
@@ -14,6 +15,7 @@ LIKELY_LABEL_NAMES = frozenset(
     """category sentiment intent topic tag polarity emotion classification y choices
     catégorie categoría categoria kategorie klasse classe étiquette etiqueta категория 标签""".split()
 )
+TAG_NAMES = frozenset({"tags", "categories", "topics", "intents", "classes", "emotions"})
 _OTHER_NAMES = frozenset(
     """id date timestamp name title subject summary complaint ticket query response answer notes messages reviews tweets
     rating status team type tags""".split()
@@ -34,6 +36,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"\w+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))) or [""]
 
 
+def stem(name: str) -> str:
+    """A name in plain words, without the number that tells Labels from Labels_2."""
+    return re.sub(r" ?\d+$", "", " ".join(words(name)))
+
+
 @dataclass(frozen=True)
 class Expected:
     """What the caller knows of a file's header: the columns it looks for, and the header's row (0 for none)."""
@@ -41,10 +48,14 @@ class Expected:
     text: str | None = None
     label: str | None = None
     header_row: int | None = None
+    others: tuple[str, ...] = ()
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        return {plain(name) for name in ("text", self.text, self.label, *self.others) if name}
 
     def is_asked_for(self, cell: str) -> bool:
-        asked = {plain(name) for name in ("text", self.text, self.label) if name}
-        return len(cell) < _LONGEST_NAME and plain(cell) in asked
+        return len(cell) < _LONGEST_NAME and plain(cell) in self._asked
 
     def is_name(self, cell: str) -> bool:
         """Whether a cell is a name that was asked for, or a usual one such as `Body` or `ticket_text`."""

@@ -38,6 +38,7 @@ class Records:
         notes: list[str],
         place_name: str,
         class_names: dict[str, list[str]] | None = None,
+        header: list[str] | None = None,
     ) -> None:
         self.name = name
         self.notes = notes
@@ -50,6 +51,7 @@ class Records:
         self.is_longer_than_sample = len(first) > 1
         self.has_fixed_columns = columns is not None
         self.columns = keys_of(self.sample) if columns is None else columns
+        self.header = header or self.columns  # The names as they were written, which may repeat.
 
     @cached_property
     def fields(self) -> dict[str, KeyPath]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -24,13 +25,26 @@ def csv_rows(rows: list[Record], columns: list[str], separator: str) -> bytes:
     return csv_columns([[row.get(column) for row in rows] for column in columns], separator)
 
 
-def csv_columns(columns: list[list[Any]], separator: str) -> bytes:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    cells = pl.DataFrame({str(number): as_series(column) for number, column in enumerate(columns)})
+def csv_columns(columns: Sequence[list[Any] | pl.Series], separator: str) -> bytes:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe in front. A Series is taken as it is."""
+    texts = [each if isinstance(each, pl.Series) else as_series(each).replace("", None) for each in columns]
+    cells = pl.DataFrame({str(number): column for number, column in enumerate(texts)})
     cell = pl.all()
     is_formula = cell.str.contains(_FORMULA_START) & ~cell.str.contains(_PLAIN_NUMBER)
-    safe = cells.select(pl.when(is_formula).then(pl.lit("'") + cell).when(cell != "").then(cell).name.keep())
+    safe = cells.select(pl.when(is_formula).then(pl.lit("'") + cell).otherwise(cell).name.keep())
     return safe.write_csv(include_header=False, separator=separator).encode()
+
+
+def joined_tags(lists: list[list[Any] | None]) -> pl.Series:
+    """Tags as `a|b`. CSV gets no tag as "", and no answer as nothing. Tags that a bar would blur are a JSON list."""
+
+    def joined(tags: list[Any]) -> str:
+        names = list(map(as_text, tags))
+        cell = "|".join(names)
+        is_plain = not any("|" in name for name in names) and not cell.startswith(("[", "{"))
+        return cell if is_plain else as_text(tags)
+
+    return pl.Series([None if tags is None else joined(tags) for tags in lists], dtype=pl.String)
 
 
 def json_line(row: Record, added: Record) -> bytes:
