@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from embedgrid.commands.options import add_command, add_reading_options, given
+from embedgrid.commands.options import OneOrMore, add_command, add_reading_options, given
 from embedgrid.corpora.column_settings import DATE_ORDERS, DECIMALS
 
 
@@ -28,7 +28,7 @@ def add_commands(commands: Any) -> None:
 
 def _add_column_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--label", metavar="COL", action="append", help="the column of labels; repeat it where each column holds a tag")
+    add("--label", metavar="COL", action=OneOrMore, help="the column of labels; repeat it where each holds a tag")
     labels = parser.add_mutually_exclusive_group().add_argument
     labels("--multi-label", metavar="SEP", nargs="?", const=True, help="rows have tags, joined by SEP (default: found)")
     labels("--single-label", dest="multi_label", action="store_const", const=False, help="a label a|b is one class")
