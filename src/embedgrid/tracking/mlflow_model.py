@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import platform
-import re
 from collections.abc import Sequence
-from importlib.metadata import requires, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +14,12 @@ import yaml
 from embedgrid.corpora.roles import TEXT, Column
 from embedgrid.inference.mlflow_loader import input_names
 from embedgrid.runtime.folders import replacing
+from embedgrid.tracking.model_environment import CODE, REQUIREMENTS, model_environment
 
 if TYPE_CHECKING:
     from embedgrid.tasks.task import Task
 
-_MLFLOW_FILES = ("MLmodel", "python_env.yaml", "conda.yaml", "requirements.txt")
+_MLFLOW_FILES = ("MLmodel", "python_env.yaml", "conda.yaml", REQUIREMENTS, CODE)
 _OUTPUT_TYPES = {"string": "string", "integer": "long", "boolean": "boolean"}
 _PARAMS = {
     "probabilities": ("boolean", False),
@@ -31,9 +31,9 @@ _PARAMS = {
 
 def write_mlflow_files(folder: Path, task: Task, columns: Sequence[Column]) -> None:
     """Write MLflow's documented files by hand: importing MLflow is slow, and its writer needs an empty folder."""
-    python = platform.python_version()
+    python, environment = platform.python_version(), model_environment(folder)
     flavor = {
-        "loader_module": "embedgrid.inference.mlflow_loader",
+        **environment.flavor,
         "python_version": python,
         "env": {"virtualenv": "python_env.yaml", "conda": "conda.yaml"},
     }
@@ -50,12 +50,11 @@ def write_mlflow_files(folder: Path, task: Task, columns: Sequence[Column]) -> N
             "dependencies": [f"python={python}", "pip", {"pip": ["-r requirements.txt"]}],
         },
     }
-    files = {name: yaml.safe_dump(document) for name, document in documents.items()}
-    files["requirements.txt"] = "".join(f"{pin}\n" for pin in _pinned_dependencies())
-    for name, text in files.items():
-        if not (folder / name).is_file() or (folder / name).read_bytes() != text.encode():
+    files = environment.files | {name: yaml.safe_dump(document).encode() for name, document in documents.items()}
+    for name, content in files.items():
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             with replacing(folder / name) as draft:
-                draft.write_bytes(text.encode())
+                draft.write_bytes(content)
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -80,9 +79,3 @@ def _signature(task: Task, columns: Sequence[Column]) -> dict[str, list[dict[str
             {"name": name, "type": kind, "default": default, "shape": None} for name, (kind, default) in _PARAMS.items()
         ],
     }
-
-
-def _pinned_dependencies() -> list[str]:
-    """Never embedgrid itself: it is on no index, so pip would fetch whatever a stranger publishes under that name."""
-    names = [re.split(r"[^\w.-]", line)[0] for line in requires("embedgrid") or [] if ";" not in line]
-    return [f"{name}=={version(name).partition('+')[0]}" for name in names]

@@ -11,7 +11,7 @@ from embedgrid.inference.portable_code import portable_code
 from embedgrid.inference.requirements import libraries_of, requirement_lines
 from embedgrid.storage.ids import OUTSIDE
 
-CODE, REQUIREMENTS = "code.zip", "requirements.txt"
+CODE, REQUIREMENTS = "embedgrid-code.zip", "requirements.txt"
 _TO_SERVE = ("mlflow-skinny", "pandas")
 
 
