@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 from embedgrid.storage.components import Stored
 
 _LONGEST_BYTES = 300
+_FEW_TEXTS = 20  # For so few, two calls to Polars would take a third as long as the whole prediction.
 _MODEL_WEIGHT = 0.5  # In rows.
 
 
@@ -47,7 +48,9 @@ class RepeatedTexts(Stored):
 
 def _short_texts(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the short texts, and their hashes, whatever their case, spacing and final full stop."""
-    lengths = texts.str.len_bytes().to_numpy()
+    few = texts.to_list() if len(texts) <= _FEW_TEXTS else None
+    lengths = texts.str.len_bytes().to_numpy() if few is None else np.array([len(text.encode()) for text in few])
     rows = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST_BYTES))
-    forms = (" ".join(text.casefold().split()).rstrip(".!") or text for text in texts.gather(rows).to_list())
+    short = texts.gather(rows).to_list() if few is None else [few[row] for row in rows]
+    forms = (" ".join(text.casefold().split()).rstrip(".!") or text for text in short)
     return rows, np.fromiter((xxh3_64_intdigest(form.encode()) for form in forms), np.uint64, len(rows))
