@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import signal
@@ -13,10 +12,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
+from serving import served
 from studies import tickets
 
 import embedgrid
-from embedgrid.storage.files import pack, write_files
 from embedgrid.tracking.mlflow_model import write_mlflow_files
 from embedgrid.tracking.store import configure_mlflow
 
@@ -56,20 +55,6 @@ def test_probabilities_on_request(folder, pyfunc):
     assert list(answer.pop("prediction")) == list(model.predict(TEXTS))
     assert list(answer) == [f"probability_{label}" for label in model.classes]
     np.testing.assert_array_equal(answer, model.predict_proba(TEXTS))
-
-
-def served(model, folder, **request):
-    """What MLflow's server would answer, through its own parsing and JSON."""
-    configure_mlflow()
-    from mlflow.pyfunc import load_model, scoring_server
-
-    write_files(pack(model), folder)
-    write_mlflow_files(folder, model.task, model.columns)
-    pyfunc = load_model(str(folder))
-    response = scoring_server.invocations(
-        json.dumps(request), "application/json", pyfunc, pyfunc.metadata.get_input_schema()
-    )
-    return json.loads(response.response)["predictions"]
 
 
 def test_options_are_parameters_and_a_missing_label_is_null(tmp_path):

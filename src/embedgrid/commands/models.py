@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from embedgrid.commands.options import add_allow_option, add_command, add_reading_options, given
+from embedgrid.commands.options import OneOrMore, add_allow_option, add_command, add_reading_options, given
 
 
 def add_commands(commands: Any) -> None:
@@ -23,7 +23,7 @@ def add_commands(commands: Any) -> None:
     evaluate = add_command(commands, "evaluate", _evaluate, "score a saved model, or two, on newly labelled rows")
     evaluate.add_argument("models", metavar="model", nargs="+", help="a saved model's folder; name two to compare them")
     evaluate.add_argument("data", help="a table of texts and labels, or a folder per class")
-    evaluate.add_argument("--label", metavar="COL", help="the column of labels")
+    evaluate.add_argument("--label", metavar="COL", action=OneOrMore, help="the column of labels, or one for each tag")
     evaluate.add_argument("--metric", help="the one that decides between two models (default: their study's)")
     _add_precision_option(evaluate)
     add_reading_options(evaluate)

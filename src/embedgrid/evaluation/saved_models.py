@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from embedgrid.corpora.column_settings import ColumnSettings, Names
 from embedgrid.corpora.copies import copy_groups
 from embedgrid.corpora.labels import each_label, strata_of
 from embedgrid.corpora.settings import flags_written_as
@@ -31,8 +32,8 @@ def evaluate(
     models: Saved | Sequence[Saved],
     data: Any,
     *,
-    text: str | None = None,
-    label: str | None = None,
+    text: Names = None,
+    label: Names = None,
     metric: str | None = None,
     precision: float | None = None,
     encoding: str | None = None,
@@ -44,11 +45,9 @@ def evaluate(
     answerers = [Answerer(model, precision) for model in loaded]
     metric = metric or loaded[-1].study_settings.get("metric", "macro_f1")
     require_choice("metric", metric, loaded[0].task.metrics)
-    settings = {"text": text, "label": label, "encoding": encoding, "header_row": header_row}
     with nullcontext() if isinstance(data, str | PathLike) else flags_written_as("{}="):
-        labels, inputs = read_new_rows(
-            data, loaded, {name: each for name, each in settings.items() if each is not None}
-        )
+        given = ColumnSettings.checked(text=text, label=label)
+        labels, inputs = read_new_rows(data, loaded, given, encoding, header_row)
     fresh, left_out = _fresh_rows(labels, loaded, inputs)
     labels, inputs = labels[fresh], [each.take(fresh) for each in inputs]
 

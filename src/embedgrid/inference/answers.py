@@ -45,10 +45,6 @@ class Answerer:
     def columns(self) -> list[Column]:
         return self.model.columns
 
-    @property
-    def text_column(self) -> str | None:
-        return self.model.text_column
-
     def promise(self) -> str:
         """What to expect with this `precision`."""
         assert self.precision
