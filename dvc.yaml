@@ -149,6 +149,7 @@ stages:
       - reports/grid_boxplot.png
       - reports/grid_heatmap.png
       - reports/fold_scores.csv
+      - reports/suspect_labels.csv
     metrics: [reports/metrics.json]
 
   publish:

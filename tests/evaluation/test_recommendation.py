@@ -2,7 +2,7 @@ import numpy as np
 from result_folders import with_mistakes, write_result
 
 from embedgrid.evaluation.comparison import compare
-from embedgrid.evaluation.recommendation import Verdict, recommend
+from embedgrid.evaluation.recommendation import Verdict, caution_about_test_score, recommend
 
 
 def judge(folder, rows, **candidates):
@@ -18,28 +18,80 @@ def judge(folder, rows, **candidates):
 def test_the_cheapest_candidate_within_a_point_is_named(tmp_path):
     advice = judge(tmp_path, 20_000, best=(0.1, 60), close=(0.101, 9), cheap=(0.104, 2), poor=(0.13, 1))
     assert (advice.verdict, advice.choice.result.name) == (Verdict.CHEAPER, "cheap")
-    assert advice.sentence.startswith("best wins (macro-F1 90.0%); cheap is the cheapest")
-    assert "2 s against 60 s" in advice.sentence
+    assert advice.headline == "Use best. On new texts, expect 90.0% macro-F1, give or take 0.6 points."
+    assert advice.detail.startswith("If cost matters, cheap fits 30 times as fast, and is shown to lose no more")
+
+
+def choice_by_costs(folder, **costs):
+    """All are equally good, so they rank by name. Costs are seconds to fit, texts per second and megabytes."""
+    labels = np.arange(5000) % 2
+    results = [
+        write_result(
+            folder, name, labels, labels, fit_seconds=fit, predict_texts_per_second=speed, model_bytes=mb * 1e6
+        )
+        for name, (fit, speed, mb) in costs.items()
+    ]
+    return recommend(compare(results))
+
+
+def test_speed_and_size_outweigh_a_slower_fit(tmp_path):
+    advice = choice_by_costs(tmp_path, a=(2, 200, 400), b=(6, 20_000, 4))
+    assert "b labels texts 100 times as fast and is 100 times smaller," in advice.detail
+    assert choice_by_costs(tmp_path, a=(6, 20_000, 4), b=(2, 200, 400)).choice.result.name == "a"
+
+
+def test_noise_in_the_timings_does_not_change_the_choice(tmp_path):
+    for first, second, third in np.random.default_rng(0).uniform(0.75, 1.3, (5, 3)):
+        close = {"b": (5 * first, 3000 * first, 20), "c": (5 * second, 3000 * third, 20)}
+        assert choice_by_costs(tmp_path, **close).verdict == Verdict.WINNER
+        assert choice_by_costs(tmp_path, a=(90, 100, 400), **close).choice.result.name == "b"
+
+
+def test_costs_that_nobody_feels_do_not_count(tmp_path):
+    assert choice_by_costs(tmp_path, a=(0.5, 12_000, 3), b=(0.001, 90_000, 0.1)).verdict == Verdict.WINNER
+
+
+def test_a_speed_that_was_timed_on_a_few_rows_does_not_count(tmp_path):
+    labels = np.arange(5000) % 2
+    for test_rows, verdict in ((60, Verdict.WINNER), (6000, Verdict.CHEAPER)):
+        results = [
+            write_result(tmp_path, name, labels, labels, predict_texts_per_second=speed, test_rows=test_rows)
+            for name, speed in (("a", 2000), ("b", 8000))
+        ]
+        assert recommend(compare(results)).verdict == verdict
+
+
+def test_a_test_score_gets_a_caution_only_beyond_chance(tmp_path):
+    labels = np.arange(2000) % 2
+
+    def caution(score, is_random_hold_out):
+        predicted = with_mistakes(labels, slice(400))
+        result = write_result(tmp_path, "model", labels, predicted, test_macro_f1=score, test_rows=400)
+        return caution_about_test_score(compare([result])[0], is_random_hold_out)
+
+    assert caution(0.84, False) is None
+    assert "below its CV score. They differ from the training rows" in caution(0.7, False)
+    assert "more rows to learn from" in caution(0.9, True)
 
 
 def test_not_significantly_worse_is_no_recommendation(tmp_path):
     advice = judge(tmp_path, 200, best=(0.1, 60), cheap=(0.105, 2))
     assert (advice.verdict, advice.choice.result.name) == (Verdict.TOO_SMALL, "best")
-    assert "too small to tell whether the cheaper cheap" in advice.sentence
+    assert "It scored 0.5 points less, and the true loss could be up to" in advice.detail
 
 
 def test_a_cheap_winner_on_little_data_is_still_in_doubt(tmp_path):
     advice = judge(tmp_path, 200, best=(0.1, 1), dear=(0.105, 60))
     assert advice.verdict == Verdict.TOO_SMALL
-    assert "too small to tell it from dear" in advice.sentence
+    assert "more rows to show that it beats dear" in advice.detail
 
 
 def test_a_clear_winner_stands_alone(tmp_path):
     advice = judge(tmp_path, 5000, best=(0.1, 60), cheap=(0.2, 1))
     assert advice.verdict == Verdict.WINNER
-    assert "every cheaper candidate loses more than one point" in advice.sentence
-    assert "also the cheapest" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).sentence
-    assert "only model tried" in judge(tmp_path, 5000, best=(0.1, 1)).sentence
+    assert "Every cheaper candidate loses more than one point" in advice.detail
+    assert "No candidate is clearly cheaper" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
+    assert "only model tried" in judge(tmp_path, 5000, best=(0.1, 1)).detail
 
 
 def test_nothing_is_recommended_unless_it_beats_guessing(tmp_path):
@@ -80,5 +132,5 @@ def test_a_model_that_finds_the_rare_class_is_pointed_out_when_accuracy_hides_it
     labels = (np.arange(2000) < 100).astype(int)
     predictions = {"majority": 0 * labels, "model": with_mistakes(labels, slice(100, 250))}
     results = [write_result(tmp_path, name, labels, each, metric="accuracy") for name, each in predictions.items()]
-    sentence = recommend(compare(results)).sentence
+    sentence = recommend(compare(results)).detail
     assert "accuracy 92.5% against 95.0%" in sentence and "better balanced accuracy" in sentence

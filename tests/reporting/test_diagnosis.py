@@ -4,6 +4,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from embedgrid.reporting import diagnosis
+from embedgrid.tasks.many_labels import ManyLabels
+from embedgrid.tasks.one_label import OneLabel
 
 RANDOM = np.random.default_rng(0)
 CLASSES = list("abcdef")
@@ -12,10 +14,26 @@ PREDICTED = np.where(RANDOM.random(900) < 0.4, RANDOM.permutation(LABELS), LABEL
 
 
 def test_class_scores_equal_scikit_learns():
-    scores = diagnosis.class_scores(CLASSES, LABELS, PREDICTED)
+    scores = diagnosis.class_scores(OneLabel(CLASSES), LABELS, PREDICTED)
     assert scores[0].label == "f"
     ours = [(each.precision, each.recall, each.f1, each.rows) for each in sorted(scores, key=lambda each: each.label)]
     np.testing.assert_allclose(np.transpose(ours), precision_recall_fscore_support(LABELS, PREDICTED, zero_division=0))
+
+
+def test_tag_scores_equal_scikit_learns():
+    labels, predicted = np.random.default_rng(2).random((2, 200, 6)) < 0.3
+    scores = sorted(diagnosis.class_scores(ManyLabels(CLASSES), labels, predicted), key=lambda each: each.label)
+    ours = [(each.precision, each.recall, each.f1, each.rows) for each in scores]
+    np.testing.assert_allclose(np.transpose(ours), precision_recall_fscore_support(labels, predicted))
+
+
+def test_confused_pairs_count_both_directions_once():
+    matrix = confusion_matrix(LABELS, PREDICTED)
+    pairs = diagnosis.confused_pairs(CLASSES, LABELS, PREDICTED, limit=10)
+    totals = sorted(np.triu(matrix + matrix.T, 1).ravel(), reverse=True)[:10]
+    assert [pair.first_as_second + pair.second_as_first for pair in pairs] == totals
+    for pair in pairs:
+        assert pair.first_as_second == matrix[CLASSES.index(pair.first), CLASSES.index(pair.second)]
 
 
 def test_a_cut_confusion_matrix_keeps_each_shown_class_whole():

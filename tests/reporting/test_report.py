@@ -2,6 +2,8 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +11,13 @@ from bs4 import BeautifulSoup
 from matplotlib.image import imread
 from result_folders import with_mistakes, write_result
 
-from embedgrid.reporting.leaderboard import leaderboard_text
+from embedgrid.reporting.leaderboard import leaderboard_text, verdict_text
+from embedgrid.reporting.page import page_html
 from embedgrid.reporting.report import Section, write_report
 from embedgrid.runtime.errors import InputError
 
-FILES = {"leaderboard.csv", "fold_scores.csv", "metrics.json", "report.html", "grid_boxplot.png", "grid_heatmap.png"}
+FILES = {"leaderboard.csv", "fold_scores.csv", "suspect_labels.csv", "metrics.json", "report.html"}
+FILES |= {"grid_boxplot.png", "grid_heatmap.png"}
 CLASSES = ["<b>差评</b>", r"$\bad{x}$", '"محايد" & अच्छा']
 MARKUP = "<script>alert(1)</script> costs $5 or $6 {{ 7 * 7 }}"
 EMBEDDING = r"$\oops$<i>词"
@@ -53,8 +57,11 @@ def section(tmp_path_factory):
         "telling_words": {label: ["<br>", "$x$"] for label in CLASSES},
         "learning_curve": [{"rows": 120, "score": 0.8}, {"rows": 480, "score": 0.96}],
         "mistakes": [{"place": 3, "text": MARKUP, "label": CLASSES[0], "predicted": CLASSES[1], "confidence": 0.99}],
+        "learning_folds": 2,
+        "checked_rows": 600,
+        "suspects": [{"place": 319, "label": "a", "suggested": ["b", "c"], "text": "=1+1", "label_probability": 0.01}],
     }
-    return Section(results, check_of(CLASSES), explanation)
+    return Section(results, check_of(CLASSES), explanation, place_name="line", model_folder=Path("models/my data"))
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +82,7 @@ def rows_of(path):
 
 
 def heat_map_texts(folder):
-    return list(page_of(folder).select_one(".heat").stripped_strings)
+    return [cell.text for cell in page_of(folder).select(".heat th, .heat td")]
 
 
 def test_it_writes_its_files_and_leaves_the_rest(folder):
@@ -104,7 +111,7 @@ def test_dvc_gets_fold_scores_and_headline_metrics(folder, section):
 def test_the_page_shows_users_text_as_typed(folder, section):
     page = page_of(folder)
     typed = [*CLASSES, MARKUP, "<br>", "$x$", "4 rows <repeat>", "read <as> typed", "embedgrid compare <a>.csv"]
-    assert [text for text in [*typed, section.recommendation.sentence, "98.7%"] if text not in page.text] == []
+    assert [text for text in [*typed, section.recommendation.headline, "98.7%"] if text not in page.text] == []
     assert EMBEDDING in heat_map_texts(folder)
 
 
@@ -122,9 +129,7 @@ def test_a_grid_cell_shows_its_own_models_best_setting(folder, section):
 
 
 def test_the_same_results_give_the_same_bytes(folder, section, tmp_path):
-    write_report(
-        [Section(section.results[::-1], section.check, section.explanation)], tmp_path, ["embedgrid compare <a>.csv"]
-    )
+    write_report([replace(section, results=section.results[::-1])], tmp_path, ["embedgrid compare <a>.csv"])
     assert [name for name in FILES if (tmp_path / name).read_bytes() != (folder / name).read_bytes()] == []
 
 
@@ -169,10 +174,72 @@ def test_the_terminal_leaderboard_ranks_and_recommends(section):
     lines = leaderboard_text(section.results).splitlines()
     assert lines[2].split()[:3] == ["1", "@nbsvm", f"{100 * section.winner.cv_score:.1f}"]
     assert lines[7].split()[:2] == ["6", "majority"]
-    assert " ".join(lines[9:]) == section.recommendation.sentence
+    advice = section.recommendation
+    assert " ".join(lines[9:]) == f"{advice.headline} {advice.detail}"
 
 
 def test_the_terminal_leaderboard_imports_nothing_heavy():
     code = "import sys, embedgrid.reporting.leaderboard; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"matplotlib", "sklearn", "scipy.stats", "mlflow", "jinja2"} & set(modules)
+
+
+def test_a_report_without_a_grid_never_imports_matplotlib(tmp_path):
+    folder = write_result(tmp_path, "nbsvm", LABELS, LABELS).folder
+    code = f"""
+import sys, pathlib
+from embedgrid.evaluation.result_files import load_result
+from embedgrid.reporting.report import Section, write_report
+folder = pathlib.Path(sys.argv[1])
+write_report([Section([load_result(folder)], {check_of(["a"])!a})], folder, [])
+print(*sys.modules)"""
+    run = subprocess.run([sys.executable, "-c", code, folder], capture_output=True, text=True, check=True)
+    assert (folder / "grid_heatmap.png").exists() and "matplotlib" not in run.stdout.split()
+
+
+def test_suspect_labels_are_named_by_their_place_and_hold_no_formula(folder):
+    (row,) = rows_of(folder / "suspect_labels.csv")
+    assert [row[key] for key in ("place_name", "place", "suggested", "text")] == ["line", "319", "b|c", "'=1+1"]
+
+
+def test_a_model_that_guesses_suspects_no_label(section, tmp_path):
+    write_report([replace(section, results=section.results[:1])], tmp_path, [])
+    assert (tmp_path / "suspect_labels.csv").read_text().splitlines()[1:] == []
+    assert not page_of(tmp_path).select(".advice pre")
+
+
+def test_the_page_names_the_model_and_the_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = np.arange(2000) % 2
+    best = write_result(tmp_path, "best", labels, labels, fit_seconds=60.0, outside_classes=["mine.Model"])
+    cheap = write_result(tmp_path, "cheap", labels, labels)
+
+    def commands(**fields):
+        page = BeautifulSoup(page_html([Section([best, cheap], check_of(["a"]), **fields)], []), "html.parser")
+        return [command.text for command in page.select(".advice pre")]
+
+    assert commands(model_folder=Path("models/my data")) == [
+        "embedgrid predict 'models/my data' NEW.csv --output labelled.csv --allow mine.Model",
+        "embedgrid save cheap cheaper-model --dataset tickets",
+    ]
+    assert [line.split()[2] for line in commands(is_sweep=True)] == [
+        f"{each.folder.name}/model" for each in (best, cheap)
+    ]
+    assert commands() == ["study.model.predict(new_rows)"]
+
+
+def test_a_blend_is_described_by_the_members_that_it_kept(tmp_path):
+    def description(chosen):
+        config = {"model": {"members": ["a", "b", "c"]}}
+        blend = write_result(tmp_path, "blend", LABELS, LABELS, config=config, chosen=chosen | {"class_balance": 0.5})
+        page = BeautifulSoup(page_html([Section([blend], check_of(CLASSES))], []), "html.parser")
+        return page.select_one(".leaderboard .name small").text
+
+    assert description({"a": 0.2, "c": 0.7}) == "a weighted vote of c and a"
+    assert description({"b": 1.0}).startswith("b alone")
+
+
+def test_skipped_candidates_are_named_with_their_reason(section):
+    section = replace(section, skipped={"cbow": "it reads one column", "mine": "it reads one column."})
+    for text in (verdict_text(section), page_html([section], [])):
+        assert "Skipped cbow, mine: it reads one column." in text

@@ -1,4 +1,4 @@
-"""What to use, in a sentence: the winner, and the cheapest candidate that is shown to lose little."""
+"""What to use and what to expect, in plain words, and the cheapest candidate that is shown to lose little."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from enum import StrEnum
 from math import hypot, sqrt
 
 from embedgrid.evaluation.comparison import Standing
-from embedgrid.evaluation.wording import METRIC_NAMES, duration, percent, points
+from embedgrid.evaluation.savings import describe_savings, is_cheaper, saving
+from embedgrid.evaluation.wording import METRIC_NAMES, percent, points
 
 TOLERATED_LOSS = 0.01
 
@@ -24,93 +25,103 @@ class Recommendation:
 
     verdict: Verdict
     choice: Standing | None
-    sentence: str
+    headline: str
+    detail: str  # How the others compare.
 
 
 def recommend(standings: Sequence[Standing]) -> Recommendation:
-    """Judge the output of `compare`. Cheap means quick to fit."""
+    """Judge the output of `compare`."""
     winner = standings[0]
-    score = f"{METRIC_NAMES[winner.result.metric]} {percent(winner.score.value)}"
     guesser = next((standing for standing in standings if standing.result.is_majority), None)
     if guesser and not _is_beaten(guesser):
-        return Recommendation(Verdict.NO_BETTER_THAN_GUESSING, None, _against_guessing(standings, guesser))
-
-    opening = f"{winner.result.name} wins ({score})"
-    rivals = [standing for standing in standings[1:] if not standing.result.is_majority]
-    if not rivals:
-        return Recommendation(Verdict.WINNER, winner, f"{winner.result.name} ({score}) is the only model tried.")
-
-    cheaper = [standing for standing in rivals if _cost(standing) < _cost(winner)]
-    if safe := [standing for standing in cheaper if standing.difference.low >= -TOLERATED_LOSS]:
-        choice = min(safe, key=_cost)
-        return Recommendation(
-            Verdict.CHEAPER,
-            choice,
-            f"{opening}; {choice.result.name} is the cheapest candidate shown to lose no more than one point, "
-            f"and fits in {duration(_cost(choice))} against {duration(_cost(winner))}.",
-        )
-
-    undecided = [standing for standing in cheaper if standing.difference.high >= -TOLERATED_LOSS]
-    if undecided:
-        return Recommendation(
-            Verdict.TOO_SMALL,
-            winner,
-            f"{opening}, but the data is too small to tell whether the cheaper {undecided[0].result.name} is within "
-            f"one point of it: the loss could be as much as {points(-undecided[0].difference.low)} points.",
-        )
-
-    on_cost = "every cheaper candidate loses more than one point" if cheaper else "it is also the cheapest to fit"
-    if contenders := [standing for standing in rivals if standing.difference.high > TOLERATED_LOSS]:
-        return Recommendation(
-            Verdict.TOO_SMALL,
-            winner,
-            f"{opening} and {on_cost}, but the data is too small to tell it from {contenders[0].result.name}, "
-            f"which could be as much as {points(contenders[0].difference.high)} points better.",
-        )
-    return Recommendation(Verdict.WINNER, winner, f"{opening}, and {on_cost}.")
+        detail = _against_guessing(standings, guesser)
+        return Recommendation(Verdict.NO_BETTER_THAN_GUESSING, None, "No model can be recommended yet.", detail)
+    rivals = [standing for standing in standings if standing is not winner and not standing.result.is_majority]
+    verdict, choice, detail = _against_rivals(winner, rivals)
+    return Recommendation(verdict, choice, f"Use {winner.result.name}. {_expectation(winner)}", detail)
 
 
-def caution_about_test_score(winner: Standing) -> str | None:
-    """A sentence, if the winner's test score lies outside its CV interval."""
-    result, interval = winner.result, winner.score
-    if interval.low <= result.test_score <= interval.high:
+def caution_about_test_score(winner: Standing, is_random_hold_out: bool) -> str | None:
+    """A sentence, if the winner's test score is further from its CV score than chance would put it."""
+    result, score = winner.result, winner.score
+    test_margin = 2 * sqrt(score.value * (1 - score.value) / result.test_rows) if result.test_rows else 0
+    if abs(result.test_score - score.value) <= hypot(test_margin, _margin(winner)):
         return None
-    side = "below" if result.test_score < interval.low else "above"
-    sentence = (
-        f"Its test score, {percent(result.test_score)}, is {side} its CV interval "
-        f"({points(interval.low)} to {points(interval.high)})."
-    )
-    if not result.test_rows:
-        return sentence
-    test_margin = 2 * sqrt(interval.value * (1 - interval.value) / result.test_rows)
-    if abs(result.test_score - interval.value) <= hypot(test_margin, (interval.high - interval.low) / 2):
-        return f"{sentence} With {result.test_rows:,} test rows, chance alone can do that."
+    is_higher = result.test_score > score.value
+    if not is_random_hold_out:
+        cause = "They differ from the training rows: trust the score of those that are more like the texts to come."
+    elif is_higher:
+        cause = "The likely cause is that this fit had more rows to learn from than a fold has."
+    else:
+        cause = "Plan on the lower score."
     return (
-        f"{sentence} That is more than chance would do: the test rows differ from the training rows, "
-        "so trust the score of those that are more like the texts to come."
+        f"On the test rows it scored {percent(result.test_score)}, "
+        f"clearly {'above' if is_higher else 'below'} its CV score. {cause}"
     )
 
 
-def _cost(standing: Standing) -> float:
-    return standing.result.costs.fit_seconds
+def _margin(standing: Standing) -> float:
+    score = standing.score
+    return max(score.value - score.low, score.high - score.value)
+
+
+def _expectation(winner: Standing) -> str:
+    result = winner.result
+    texts = "later" if (result.validation.folds < 0).any() else "new"
+    return (
+        f"On {texts} texts, expect {percent(winner.score.value)} {METRIC_NAMES[result.metric]}, "
+        f"give or take {points(_margin(winner))} points."
+    )
+
+
+def _against_rivals(winner: Standing, rivals: list[Standing]) -> tuple[Verdict, Standing, str]:
+    if not rivals:
+        return Verdict.WINNER, winner, "It is the only model tried."
+    cheaper = [rival for rival in rivals if is_cheaper(rival.result, winner.result)]
+
+    def offer(rival: Standing) -> str:
+        return f"If cost matters, {rival.result.name} {describe_savings(rival.result, winner.result)}"
+
+    if safe := [rival for rival in cheaper if rival.difference.low >= -TOLERATED_LOSS]:
+        cheapest = max(safe, key=lambda rival: saving(rival.result, winner.result))
+        # Among those that cost about as little, the score decides, and not the noise in the timings.
+        choice = next(rival for rival in safe if not is_cheaper(cheapest.result, rival.result))
+        return Verdict.CHEAPER, choice, f"{offer(choice)}, and is shown to lose no more than one point."
+    if undecided := [rival for rival in cheaper if rival.difference.high >= -TOLERATED_LOSS]:
+        gap = undecided[0].difference
+        loss = f"It scored {points(-gap.value)} points less, and the true loss could be up to {points(-gap.low)}."
+        return Verdict.TOO_SMALL, winner, f"{offer(undecided[0])}. {loss}"
+
+    on_cost = "Every cheaper candidate loses more than one point." if cheaper else "No candidate is clearly cheaper."
+    if contenders := [rival for rival in rivals if rival.difference.high > TOLERATED_LOSS]:
+        doubt = f"It scored best, but it would take more rows to show that it beats {contenders[0].result.name}."
+        return Verdict.TOO_SMALL, winner, f"{doubt} {on_cost}"
+    return Verdict.WINNER, winner, f"No other candidate can be more than one point better. {on_cost}"
 
 
 def _is_beaten(guesser: Standing) -> bool:
-    # Macro-F1 proves nothing here: a coin has a better one than the guesser. No coin wins on either accuracy.
-    proofs = ["accuracy"] if guesser.result.metric == "accuracy" else ["accuracy", "balanced_accuracy"]
-    return any(guesser.differences[metric].high < 0 for metric in proofs)
+    return any(guesser.differences[metric].high < 0 for metric in _proofs(guesser))
+
+
+def _proofs(guesser: Standing) -> list[str]:
+    """The metrics on which no way of guessing beats the majority row. The last is the one to quote."""
+    metric = guesser.result.metric
+    if metric == "accuracy" or not guesser.result.task.is_exclusive:
+        return [metric]
+    # Macro-F1 proves nothing for classes: a coin has a better one than the guesser. No coin wins on either accuracy.
+    return ["accuracy", "balanced_accuracy"]
 
 
 def _against_guessing(standings: Sequence[Standing], guesser: Standing) -> str:
     best = next((standing for standing in standings if not standing.result.is_majority), None)
     if best is None:
-        return "No recommendation: only the majority row was tried."
-    metric = "accuracy" if best.result.metric == "accuracy" else "balanced_accuracy"
+        return "Only the majority row was tried."
+    metric = _proofs(guesser)[-1]
+    guess = "always guessing the commonest class" if best.result.task.is_exclusive else "always giving the same tags"
     advice = "The data is too small to tell, or the texts do not predict the labels."
     if metric == "accuracy" and best.scores["balanced_accuracy"].low > guesser.scores["balanced_accuracy"].high:
         advice = "It does have the better balanced accuracy: rank by that if the rare classes matter."
     return (
-        f"No recommendation: the best model, {best.result.name}, is not shown to beat always guessing the commonest "
-        f"class ({METRIC_NAMES[metric]} {percent(best.scores[metric].value)} against "
-        f"{percent(guesser.scores[metric].value)}). {advice}"
+        f"The best, {best.result.name}, is not shown to beat {guess} ({METRIC_NAMES[metric]} "
+        f"{percent(best.scores[metric].value)} against {percent(guesser.scores[metric].value)}). {advice}"
     )

@@ -1,5 +1,7 @@
 """Figures as a reader sees them, the same in the terminal, the charts and the page."""
 
+from collections.abc import Sequence
+
 METRIC_NAMES = {
     "macro_f1": "macro-F1",
     "accuracy": "accuracy",
@@ -32,6 +34,11 @@ def quantity(value: float) -> str:
 
 def file_size(size: float) -> str:
     return _scaled(size, (" B", " kB", " MB", " GB"))
+
+
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    *first, last = names
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def _scaled(value: float, units: tuple[str, ...]) -> str:

@@ -9,9 +9,11 @@ import numpy as np
 from embedgrid.evaluation.results import Result
 from embedgrid.evaluation.wording import METRIC_NAMES
 from embedgrid.reporting.diagnosis import Calibration
-from embedgrid.reporting.section import Grid
+from embedgrid.reporting.grid import Grid
+from embedgrid.tasks.precision_curve import PrecisionCurve
 
 _MOST_TICKS = 5
+_MOST_MARKS = 20
 _TICK_STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
 
 
@@ -58,6 +60,15 @@ def reliability(calibration: Calibration) -> LineChart:
         Axis.of_shares("predictions that were right, %", shares),
         list(zip(calibration.confidence, calibration.accuracy, strict=True)),
         has_diagonal=True,
+    )
+
+
+def precision_by_share(curve: PrecisionCurve, answers: str) -> LineChart:
+    shown = np.unique(curve.answered.searchsorted(np.linspace(0, 1, _MOST_MARKS + 1)[1:] - 1e-9))
+    return LineChart(
+        Axis.of_shares(f"{answers}, % (surest first)", [0, 1]),
+        Axis.of_shares("precision, %", [*curve.precision[shown], 1]),
+        list(zip(curve.answered[shown], curve.precision[shown], strict=True)),
     )
 
 

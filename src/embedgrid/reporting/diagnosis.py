@@ -1,11 +1,14 @@
 """Where the winner goes wrong, from its out-of-fold predictions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 
 from embedgrid.evaluation.wording import percent, points
+from embedgrid.tasks.task import Task
 
 CALIBRATION_BINS = 10
 ROWS_PER_BIN = 30
@@ -38,6 +41,14 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class ConfusedPair:
+    first: str
+    second: str
+    first_as_second: int  # Rows labelled `first` and predicted as `second`.
+    second_as_first: int
+
+
+@dataclass(frozen=True)
 class Calibration:
     """Stated confidence and real accuracy, in bins that hold about as many rows each."""
 
@@ -58,15 +69,13 @@ class Calibration:
         )
 
 
-def class_scores(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
+def class_scores(task: Task, labels: np.ndarray, predicted: np.ndarray) -> list[ClassScore]:
     """Weakest first."""
-    sizes, calls, hits = (
-        np.bincount(values, minlength=len(classes)).tolist()
-        for values in (labels, predicted, labels[labels == predicted])
-    )
+    right = labels[labels == predicted] if task.is_exclusive else labels & predicted
+    sizes, calls, hits = (task.class_sizes(values).tolist() for values in (labels, predicted, right))
     scores = [
         ClassScore(label, size, hit / max(call, 1), hit / max(size, 1), 2 * hit / max(size + call, 1))
-        for label, size, call, hit in zip(classes, sizes, calls, hits, strict=True)
+        for label, size, call, hit in zip(task.classes, sizes, calls, hits, strict=True)
     ]
     return sorted(scores, key=lambda score: score.f1)
 
@@ -81,6 +90,19 @@ def confusion(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray,
     side = position.max() + 1
     counts = np.bincount(position[labels] * side + position[predicted], minlength=side * side).reshape(side, side)
     return Confusion([classes[index] for index in shown], counts[: len(shown)])
+
+
+def confused_pairs(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray, limit: int) -> list[ConfusedPair]:
+    """The pairs of classes with the most mistakes between them, in either direction."""
+    is_wrong = labels != predicted
+    cells, counts = np.unique(
+        labels[is_wrong].astype(np.int64) * len(classes) + predicted[is_wrong], return_counts=True
+    )
+    directed = Counter({divmod(cell, len(classes)): n for cell, n in zip(cells.tolist(), counts.tolist(), strict=True)})
+    # Each pair once, in its commoner direction.
+    pairs = [(a, b) for a, b in directed if (directed[a, b], b) > (directed[b, a], a)]
+    worst = nlargest(limit, pairs, key=lambda pair: directed[pair] + directed[pair[::-1]])
+    return [ConfusedPair(classes[a], classes[b], directed[a, b], directed[b, a]) for a, b in worst]
 
 
 def calibration(confidence: np.ndarray, is_right: np.ndarray) -> Calibration:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from embedgrid.evaluation.wording import METRIC_NAMES, points
-from embedgrid.reporting.section import Grid
+from embedgrid.reporting.grid import Grid
 
 INK, MUTED, RULE, BLUE, PALE_BLUE = "#1c2530", "#5d6b7a", "#e2e7ec", "#1f5fa8", "#d6e5f5"
 

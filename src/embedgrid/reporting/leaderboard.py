@@ -47,7 +47,10 @@ def leaderboard_html(section: Section) -> str:
 def _title(section: Section) -> str:
     winner = section.winner
     folds = len(winner.fold_scores[winner.metric])
-    return f"{winner.dataset}: {METRIC_NAMES[winner.metric]} in %, ranked by {folds}-fold CV"
+    return (
+        f"{winner.dataset}: {METRIC_NAMES[winner.metric]} in %, ranked by {folds}-fold CV"
+        + " forward in time" * section.goes_forward
+    )
 
 
 def _cells(standing: Standing) -> tuple[str, ...]:

@@ -1,18 +1,26 @@
 """report.html: one page that needs no network and runs no script."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from embedgrid.evaluation import wording
 from embedgrid.evaluation.recommendation import TOLERATED_LOSS
 from embedgrid.reporting import charts, diagnosis
+from embedgrid.reporting.descriptions import METRIC_MEANINGS, describe
 from embedgrid.reporting.section import Section
+from embedgrid.reporting.usage import usage
+from embedgrid.tasks.precision_curve import PrecisionCurve
 
 CONFUSION_CLASSES = 24
+CONFUSED_PAIRS = 8
+PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 SKEWED_RATIO = 2
+LONGEST_WORD = 14
 
 
 def page_html(sections: Sequence[Section], reproduce: Sequence[str]) -> str:
@@ -25,15 +33,28 @@ def page_html(sections: Sequence[Section], reproduce: Sequence[str]) -> str:
     )
     for name in ("points", "signed_points", "percent", "duration", "quantity", "file_size"):
         templates.filters[name] = getattr(wording, name)
+    templates.filters.update(breakable=_breakable, describe=describe, thousands="{:,}".format)
     return templates.get_template("report.html").render(
-        parts=[_part(section) for section in sections], reproduce=reproduce
+        parts=[_part(section) for section in sections], reproduce=reproduce, metric_names=wording.METRIC_NAMES
     )
+
+
+def _breakable(name: object) -> Markup:
+    """A name wraps between its parts. A word is broken only if it could make a table wider than the page."""
+    parts = re.split(r"(?<=[+_./])", str(name))
+    has_long_word = any(len(word) > LONGEST_WORD for part in parts for word in part.split())
+    opening = Markup('<bdi class="long-word">' if has_long_word else "<bdi>")
+    return opening + Markup("<wbr>").join(parts) + Markup("</bdi>")
 
 
 def _part(section: Section) -> dict[str, Any]:
     return {
         "section": section,
         "metric": wording.METRIC_NAMES[section.winner.metric],
+        "metric_meaning": METRIC_MEANINGS[section.winner.metric],
+        "kind": "class" if section.winner.task.is_exclusive else "tag",
+        "kinds": "classes" if section.winner.task.is_exclusive else "tags",
+        "usage": usage(section),
         "position": _difference_axis(section),
         "tolerated_loss": TOLERATED_LOSS,
         "cost_bars": charts.cost_bars(section.results),
@@ -44,6 +65,7 @@ def _part(section: Section) -> dict[str, Any]:
             if result.coverage
         },
         **_diagnosis(section),
+        **_confidence(section),
         **_learning(section),
     }
 
@@ -51,19 +73,45 @@ def _part(section: Section) -> dict[str, Any]:
 def _diagnosis(section: Section) -> dict[str, Any]:
     winner = section.winner
     task, scored = winner.task, winner.validation.folds >= 0
-    classes, labels, predicted = task.classes, winner.validation.labels[scored], winner.validation.predicted[scored]
-    confidence = task.confidence(task.probabilities(winner.validation.scores[scored]), predicted).astype(np.float64)
-    calibration = diagnosis.calibration(confidence, labels == predicted)
-    sizes = np.bincount(labels)
+    labels, predicted = winner.validation.labels[scored], winner.validation.predicted[scored]
+    sizes, folds = task.class_sizes(labels), len(winner.fold_scores[winner.metric])
+    has_pairs = task.is_exclusive and len(task.classes) > 2
     return {
-        "rows": len(labels),
-        "class_scores": diagnosis.class_scores(classes, labels, predicted),
-        "confusion": diagnosis.confusion(classes, labels, predicted, CONFUSION_CLASSES),
+        "rows": len(scored),
+        "scored_rows": len(labels),
+        "folds": folds,
+        "class_scores": diagnosis.class_scores(task, labels, predicted),
+        "confusion": task.is_exclusive and diagnosis.confusion(task.classes, labels, predicted, CONFUSION_CLASSES),
+        "pairs": has_pairs and diagnosis.confused_pairs(task.classes, labels, predicted, CONFUSED_PAIRS),
+        "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
+        "tiny_classes": int((sizes < folds).sum()),
+        "majority_share": sizes.max() / len(labels),
+    }
+
+
+def _confidence(section: Section) -> dict[str, Any]:
+    """With tags, each given tag is an answer, and a model may give none."""
+    task, validation = section.winner.task, section.winner.validation
+    labels, predicted, scored = validation.labels, validation.predicted, validation.folds >= 0
+    if task.is_exclusive:
+        rows = np.flatnonzero(scored)
+        classes, is_right = predicted[rows], (labels == predicted)[rows]
+    else:
+        rows, classes = np.nonzero(predicted & scored[:, None])
+        is_right = labels[rows, classes]
+    if not len(rows):
+        return {"calibration": None}
+    confidence = task.probabilities(validation.scores[rows, classes].astype(np.float64))
+    calibration = diagnosis.calibration(confidence, is_right)
+    curve = PrecisionCurve.of_answers(confidence, is_right, validation.groups[rows])
+    return {
         "calibration": calibration,
         "reliability": charts.reliability(calibration),
-        "is_skewed": sizes.max() >= SKEWED_RATIO * sizes.min(),
-        "tiny_classes": int((sizes < len(winner.fold_scores[winner.metric])).sum()),
-        "majority_share": sizes.max() / len(labels),
+        "precision_chart": charts.precision_by_share(curve, "texts answered" if task.is_exclusive else "tags kept"),
+        "promises": {
+            precision: curve.answered[curve.point_for(precision)] if curve.promised.max() >= precision else None
+            for precision in PRECISIONS
+        },
     }
 
 

@@ -27,6 +27,7 @@ def write_report(
     contents = {
         "leaderboard.csv": tables.leaderboard_csv(sections),
         "fold_scores.csv": tables.fold_scores_csv(sections),
+        "suspect_labels.csv": tables.suspect_labels_csv(sections),
         "metrics.json": _encoded(json.dumps(tables.headline_metrics(sections, variants), indent=2) + "\n"),
         **dict(zip(("grid_heatmap.png", "grid_boxplot.png"), _grid_images(sections), strict=True)),
         "report.html": _encoded(page_html(sections, reproduce)),

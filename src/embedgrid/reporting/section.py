@@ -2,47 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from embedgrid.evaluation.comparison import Standing, compare
+from embedgrid.evaluation.folds import Folds
 from embedgrid.evaluation.recommendation import Recommendation, caution_about_test_score, recommend
 from embedgrid.evaluation.results import Result
-
-
-@dataclass(frozen=True)
-class Grid:
-    """One model's results by (embedding, weighting). Where a sweep tried a cell twice, it holds the better result."""
-
-    model: str
-    cells: dict[tuple[str, str], Result]
-
-    @property
-    def embeddings(self) -> list[str]:
-        return sorted({embedding for embedding, _ in self.cells})
-
-    @property
-    def weightings(self) -> list[str]:
-        return sorted({weighting for _, weighting in self.cells})
-
-    @property
-    def best(self) -> Result:
-        return next(iter(self.cells.values()))
-
-    @property
-    def scores(self) -> np.ndarray:
-        """A row for each embedding and a column for each weighting, with NaN where none ran."""
-        scores = np.full((len(self.embeddings), len(self.weightings)), np.nan)
-        for (embedding, weighting), result in self.cells.items():
-            scores[self.embeddings.index(embedding), self.weightings.index(weighting)] = result.cv_score
-        return scores
-
-    @property
-    def shades(self) -> np.ndarray:
-        """From 0 to 1. Spanning two points at least keeps a trifling difference from looking like a large one."""
-        gaps = np.nanmax(self.scores) - self.scores
-        return 1 - gaps / max(np.nanmax(gaps), 0.02)
+from embedgrid.reporting.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -58,6 +25,8 @@ class Section:
     warnings: list[str] = field(default_factory=list)  # What went wrong in the run.
     title: str = ""
     skipped: dict[str, str] = field(default_factory=dict)  # Why each candidate that has no result was left out.
+    model_folder: Path | None = None  # Within the study. None for a study in memory.
+    is_sweep: bool = False  # Then each result's folder holds its final model.
 
     @property
     def heading(self) -> str:
@@ -77,7 +46,18 @@ class Section:
 
     @property
     def cautions(self) -> list[str]:
-        return [*filter(None, [caution_about_test_score(self.standings[0])]), *self.warnings]
+        about_test = caution_about_test_score(self.standings[0], self.is_hold_out and not self.goes_forward)
+        return [*filter(None, [about_test]), *self.warnings]
+
+    @cached_property
+    def goes_forward(self) -> bool:
+        """Whether each fold learned only from earlier rows."""
+        return Folds(self.winner.validation.folds).go_forward
+
+    @property
+    def suspects(self) -> list[dict[str, Any]]:
+        """The rows whose label is likely wrong. A model that is no better than guessing cannot tell."""
+        return self.explanation.get("suspects", []) if self.recommendation.choice else []
 
     @property
     def findings(self) -> list[str]:
@@ -100,8 +80,10 @@ class Section:
 
     @property
     def verdict(self) -> list[str]:
-        notes = [*self.skipped_notes, *filter(None, [self.saved_model_note])]
-        return [self.recommendation.sentence, *self.cautions, *notes]
+        advice = self.recommendation
+        conclusions = [effect.conclusion for grid in self.grids[:1] for effect in grid.effects]
+        notes = [*conclusions, *self.skipped_notes, *filter(None, [self.saved_model_note])]
+        return [advice.headline, advice.detail, *self.cautions, *notes]
 
     @cached_property
     def grids(self) -> list[Grid]:

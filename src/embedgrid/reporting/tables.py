@@ -8,6 +8,11 @@ from embedgrid.corpora.formats.writing import csv_header, csv_rows
 from embedgrid.evaluation.comparison import Standing
 from embedgrid.reporting.section import Section
 
+SUSPECT_COLUMNS = [
+    *("dataset", "place_name", "place", "label", "suggested"),
+    *("label_probability", "suggested_probability", "text"),
+]
+
 
 def leaderboard_csv(sections: Sequence[Section]) -> bytes:
     return _csv(leaderboard_rows(sections))
@@ -15,6 +20,22 @@ def leaderboard_csv(sections: Sequence[Section]) -> bytes:
 
 def leaderboard_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
     return [_leaderboard_row(section, standing) for section in sections for standing in section.standings]
+
+
+def suspect_labels_csv(sections: Sequence[Section]) -> bytes:
+    rows = [
+        {key: "|".join(map(str, cell)) if isinstance(cell, list) else cell for key, cell in row.items()}
+        for row in suspect_rows(sections)
+    ]
+    return _csv(rows, SUSPECT_COLUMNS)
+
+
+def suspect_rows(sections: Sequence[Section]) -> list[dict[str, Any]]:
+    return [
+        {"dataset": section.heading, "place_name": section.place_name, **suspect}
+        for section in sections
+        for suspect in section.suspects
+    ]
 
 
 def fold_scores_csv(sections: Sequence[Section]) -> bytes:
@@ -35,7 +56,7 @@ def headline_metrics(sections: Sequence[Section], variants: Sequence[str]) -> di
 
 def _headline(section: Section, variants: Sequence[str]) -> dict[str, Any]:
     winner = section.winner
-    keys = (f"cv_{winner.metric}", f"test_{winner.metric}", "test_accuracy")
+    keys = (f"cv_{winner.metric}", f"test_{winner.metric}", "test_accuracy", "test_micro_f1")
     scores = {key: winner.scores_by_name()[key] for key in keys if key in winner.scores_by_name()}
     # Tuning a grid's model or a variant seldom changes the winner, and would otherwise leave no trace here.
     scores |= {f"grid_best_{grid.model}": grid.best.cv_score for grid in section.grids}
@@ -57,7 +78,7 @@ def _leaderboard_row(section: Section, standing: Standing) -> dict[str, Any]:
     return row | {"fingerprint": result.fingerprint, "folds_fingerprint": result.folds_fingerprint}
 
 
-def _csv(rows: list[dict[str, Any]]) -> bytes:
-    columns = list({key: None for row in rows for key in row})
+def _csv(rows: list[dict[str, Any]], columns: list[str] | None = None) -> bytes:
+    columns = columns or list({key: None for row in rows for key in row})
     rounded = [{key: round(cell, 6) if isinstance(cell, float) else cell for key, cell in row.items()} for row in rows]
     return csv_header(columns, ",") + csv_rows(rounded, columns, ",")

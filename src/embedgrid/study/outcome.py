@@ -12,7 +12,7 @@ from embedgrid.corpora.check import describe
 from embedgrid.inference.text_model import TextModel
 from embedgrid.reporting.leaderboard import leaderboard_html, verdict_text
 from embedgrid.reporting.section import Section
-from embedgrid.reporting.tables import leaderboard_rows
+from embedgrid.reporting.tables import SUSPECT_COLUMNS, leaderboard_rows, suspect_rows
 from embedgrid.runtime.folders import replacing
 
 if TYPE_CHECKING:
@@ -35,6 +35,13 @@ class Study:
 
         return pd.DataFrame(leaderboard_rows([self._section]))
 
+    @cached_property
+    def suspect_labels(self) -> "pd.DataFrame":
+        """The rows whose label is likely wrong, likeliest first, with the columns of suspect_labels.csv."""
+        import pandas as pd
+
+        return pd.DataFrame(suspect_rows([self._explained]), columns=SUSPECT_COLUMNS)
+
     @property
     def check(self) -> str:
         """What was found in the data that could make a score mislead."""
@@ -48,11 +55,15 @@ class Study:
         return Report(self._page, None if path is None else Path(path))
 
     @cached_property
+    def _explained(self) -> Section:
+        return replace(self._section, explanation=self._explain())
+
+    @cached_property
     def _page(self) -> str:
         from embedgrid.reporting.page import page_html
 
         command = "dvc repro" if self.folder else "embedgrid.compare(...)"
-        return page_html([replace(self._section, explanation=self._explain())], [command])
+        return page_html([self._explained], [command])
 
     def __repr__(self) -> str:
         return verdict_text(self._section)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from embedgrid.evaluation.result_files import load_result
+from embedgrid.evaluation.result_files import SKIPPED_FILE, load_result
 from embedgrid.evaluation.results import Result
 from embedgrid.pipeline import layout
 from embedgrid.pipeline.config.fingerprints import file_digests
@@ -35,8 +35,8 @@ def study_sections() -> dict[str, Section]:
         section = section_of(results, folder_of(Step("fetch", dataset)))
         warnings = spec["cautions"] + [_CHANGED] * _has_changed(dataset)
         skipped = {name: reason for name in spec["rows"][dataset] if (reason := _reason_skipped(dataset, name))}
-        check = data_check(dataset)
-        sections[dataset] = replace(section, check=check, notes=spec["notes"], warnings=warnings, skipped=skipped)
+        section = replace(section, check=data_check(dataset), model_folder=layout.MODELS / dataset)
+        sections[dataset] = replace(section, notes=spec["notes"], warnings=warnings, skipped=skipped)
     return sections
 
 
@@ -63,7 +63,7 @@ def write_study_report() -> None:
 
 
 def _reason_skipped(dataset: str, name: str) -> str | None:
-    path = folder_of(result_step(dataset, name)) / "skipped.txt"
+    path = folder_of(result_step(dataset, name)) / SKIPPED_FILE
     return path.read_text(encoding="utf-8").strip() if path.is_file() else None
 
 

@@ -52,4 +52,8 @@ def _add_stages(pipeline: Path) -> None:
                 stages.insert(min(place, len(stages)), name, stage)
             own, wanted = (each.get("do", each) for each in (stages[name], stage))
             own.setdefault("deps", []).extend([path for path in wanted["deps"] if path not in own["deps"]])
+        outputs = stages["report"].setdefault("outs", [])
+        # DVC lets an output be a path, or a mapping from its path to its options.
+        listed = {path for output in outputs for path in ([output] if isinstance(output, str) else output)}
+        outputs.extend(path for path in shipped["report"]["outs"] if path not in listed)
         stages["configure"].update({key: shipped["configure"][key] for key in ("outs", "meta")})

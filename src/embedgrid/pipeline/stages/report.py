@@ -10,7 +10,7 @@ from embedgrid.pipeline.config.fingerprints import code_digest
 from embedgrid.pipeline.stages.cache import cached
 from embedgrid.pipeline.stages.graph import Spec
 from embedgrid.reporting.section import Section
-from embedgrid.runtime.folders import read_json, write_json
+from embedgrid.runtime.folders import file_digest, read_json, write_json
 
 
 def section_of(results: list[Result], corpus: Path) -> Section:
@@ -24,14 +24,18 @@ def report(groups: list[tuple[list[Result], Path]], folder: Path, reproduce: lis
     from embedgrid.reporting.report import write_report
 
     sections = [(section_of(results, corpus), corpus) for results, corpus in groups]
-    explained = [replace(section, explanation=explanation_of(section.winner, corpus)) for section, corpus in sections]
+    explained = [
+        replace(section, explanation=explanation_of(section.winner, corpus), is_sweep=True)
+        for section, corpus in sections
+    ]
     write_report(explained, folder, reproduce)
 
 
 def explanation_of(winner: Result, corpus: Path, encodings: Path | None = None) -> dict[str, Any]:
     assert winner.folder
     inputs = {"fetch": corpus, "winner": winner.folder} | ({"encode": encodings} if encodings else {})
-    return read_json(cached(explain, {"code": code_digest("refit")}, **inputs) / "explanation.json")
+    code = [code_digest("refit"), file_digest(Path(__file__))]
+    return read_json(cached(explain, {"code": code}, **inputs) / "explanation.json")
 
 
 def explain(spec: Spec, out: Path, fetch: Path, winner: Path, encode: Path | None = None) -> None:
@@ -42,5 +46,6 @@ def explain(spec: Spec, out: Path, fetch: Path, winner: Path, encode: Path | Non
     result = load_result(winner)
     model = read_model(winner / "model", result.outside_classes, [encode] if encode else [])
     dataset = open_dataset(fetch, result.validation.folds, encode)
-    found = explanation.explain(model, result, dataset.train, dataset.training(result.config))
+    held_out = dataset.test if dataset.corpus.is_hold_out else None
+    found = explanation.explain(model, result, dataset.train, dataset.training(result.config), held_out)
     write_json(out / "explanation.json", found)
