@@ -8,7 +8,7 @@ from studies import edit_yaml, make_study, run
 
 from embedgrid import InputError
 from embedgrid.pipeline.config import specs
-from embedgrid.pipeline.config.loader import compose_all, open_study
+from embedgrid.pipeline.config.loader import compose_all, compose_candidates, open_study
 from embedgrid.pipeline.stages.configure import configure
 from embedgrid.study.plan import Plan
 from embedgrid.study.templates import TEMPLATE, shipped_config
@@ -81,6 +81,7 @@ def test_every_shipped_model_weighting_and_plan_composes_as_it_does_in_memory(st
     plan = replace(Plan.read(study / "params.yaml"), candidates=[*candidates, *stems("model")], grid=grid)
     entries = plan.entries() + plan.cells()
     composed = compose_all(open_study()[1], [entry.choices for entry in entries])
+    assert compose_candidates(open_study()[1], [entry.choices for entry in entries]) == composed
     for entry, (config, choices) in zip(entries, composed, strict=True):
         in_memory, chosen = shipped_config(entry.choices | {"tokenizer": "regex"})
         assert in_memory == {group: config[group] for group in in_memory}

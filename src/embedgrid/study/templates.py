@@ -6,7 +6,8 @@ from typing import Any
 
 from embedgrid.runtime.settings import read_yaml
 
-GROUPS = ("dataset", "tokenizer", "features", "embedding", "weighting", "model")
+CANDIDATE_GROUPS = ("features", "embedding", "weighting", "model")
+GROUPS = ("dataset", "tokenizer", *CANDIDATE_GROUPS)
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries a copy of the repository's study files; a checkout has the originals.
@@ -27,6 +28,19 @@ def shipped_config(choices: dict[str, str]) -> tuple[dict[str, Any], dict[str, s
                 ((override, name),) = default.items()
                 choices.setdefault(override.rpartition(".")[2], name)
     return config, choices
+
+
+def is_as_shipped(conf: Path, choices: dict[str, str]) -> bool:
+    """Whether `shipped_config` speaks for this folder too: the files that it would read there are unchanged."""
+
+    def is_unchanged(name: str) -> bool:
+        own, shipped = conf / name, TEMPLATE / "conf" / name
+        return own.is_file() and shipped.is_file() and own.read_bytes() == shipped.read_bytes()
+
+    def are_unchanged(chosen: dict[str, str]) -> bool:
+        return all(is_unchanged(f"{group}/{name}.yaml") for group, name in chosen.items())
+
+    return is_unchanged("config.yaml") and are_unchanged(choices) and are_unchanged(shipped_config(choices)[1])
 
 
 @cache

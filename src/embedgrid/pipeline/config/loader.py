@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from embedgrid.pipeline import layout
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.settings import advice, read_yaml, require_keys
 from embedgrid.study.plan import Plan
-from embedgrid.study.templates import GROUPS, TEMPLATE
+from embedgrid.study.templates import CANDIDATE_GROUPS, GROUPS, TEMPLATE, is_as_shipped, shipped_config
 
 
 def open_study() -> tuple[Plan, Path]:
@@ -40,6 +41,26 @@ def compose_all(conf: Path, choices: list[dict[str, str]]) -> list[tuple[dict[st
         overrides = ([f"{group}='{name}'" for group, name in each.items()] for each in choices)
         composed = (compose("config", each, return_hydra_config=True) for each in overrides)
         return [(resolved(config), dict(config.hydra.runtime.choices)) for config in composed]
+
+
+def compose_candidates(conf: Path, choices: list[dict[str, str]]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """As `compose_all`. Hydra is slow, so after the first it is asked only where the user has changed a file."""
+    # An edited file can set anything, so the first stands for the others only if it is unchanged itself.
+    is_plain = is_as_shipped(conf, choices[0])
+    needs_hydra = [True, *(not (is_plain and is_as_shipped(conf, each)) for each in choices[1:])]
+    composed = iter(compose_all(conf, list(compress(choices, needs_hydra))))
+    configs = [next(composed)]
+    shared_config, shared_choices = configs[0]
+    for each, is_composed in zip(choices[1:], needs_hydra[1:], strict=True):
+        if is_composed:
+            configs.append(next(composed))
+            continue
+        config, chosen = shipped_config(each)
+        own_config, own_choices = (
+            {group: source.get(group) for group in CANDIDATE_GROUPS} for source in (config, chosen)
+        )
+        configs.append((shared_config | own_config, shared_choices | own_choices))
+    return configs
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from embedgrid.pipeline import layout
 from embedgrid.pipeline.config import specs
 from embedgrid.pipeline.config.fingerprints import code_digest, package_digest
-from embedgrid.pipeline.config.loader import compose_all, open_study
+from embedgrid.pipeline.config.loader import compose_all, compose_candidates, open_study
 from embedgrid.pipeline.stages.graph import Spec
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import digest, is_whole, read_json, sealed_folder, write_json
@@ -30,7 +30,8 @@ def study_specs() -> dict[str, Spec]:
     """Those of the study in the working directory, by name."""
     plan, conf = open_study()
     entries = plan.entries() + plan.cells()
-    composed = compose_all(conf, [entry.choices for entry in entries] + [{"dataset": d} for d in plan.datasets[1:]])
+    composed = compose_candidates(conf, [entry.choices for entry in entries])
+    composed += compose_all(conf, [{"dataset": name} for name in plan.datasets[1:]])
     first = composed[0][0]
     specs.shared_specs(first, [])  # A bad seed or cv is no fault of the first candidate.
     candidates, files = {}, {}
