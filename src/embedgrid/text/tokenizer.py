@@ -62,8 +62,8 @@ class PieceTokenizer(Tokenizer):
     def _by_piece(self, texts: pl.Series) -> Numbered:
         pieces = numbered(_pieces(self.before_cutting(texts).to_arrow()))
         words = numbered(self.words_of(pl.Series(pieces.strings)).to_arrow())
-        in_order = pc.take(pa.LargeListArray.from_arrays(words.offsets, words.ids), pieces.ids, memory_pool=_POOL)
-        return Numbered(in_order.values.to_numpy(), in_order.offsets.to_numpy()[pieces.offsets], words.strings)
+        in_order = pc.take(_lists(words.offsets, _to_arrow(words.ids)), _to_arrow(pieces.ids), memory_pool=_POOL)
+        return Numbered(_to_numpy(in_order.values), _to_numpy(in_order.offsets)[pieces.offsets], words.strings)
 
 
 def _pieces(texts: pa.LargeStringArray) -> pa.LargeListArray:
@@ -77,7 +77,20 @@ def _pieces(texts: pa.LargeStringArray) -> pa.LargeListArray:
     is_cut[bounds] = True
     cuts = np.flatnonzero(is_cut)
     pieces = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), content)
-    return pa.LargeListArray.from_arrays(cuts.searchsorted(bounds), pieces)
+    return _lists(cuts.searchsorted(bounds), pieces)
+
+
+def _lists(offsets: np.ndarray, values: pa.Array) -> pa.LargeListArray:
+    return pa.LargeListArray.from_arrays(_to_arrow(offsets), values)
+
+
+# Arrow's own conversions import pandas, which takes longer than a small study's tokenising.
+def _to_arrow(numbers: np.ndarray) -> pa.Array:
+    return pl.Series(numbers).to_arrow()
+
+
+def _to_numpy(numbers: pa.Array) -> np.ndarray:
+    return np.from_dlpack(numbers)
 
 
 def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
@@ -86,8 +99,8 @@ def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
 
 def numbered(lists: pa.Array) -> Numbered:
     encoded = pc.dictionary_encode(lists.flatten(), memory_pool=_POOL)
-    offsets = lists.offsets.to_numpy().astype(np.int64)
-    return Numbered(encoded.indices.to_numpy(), offsets - offsets[0], encoded.dictionary)
+    offsets = _to_numpy(lists.offsets).astype(np.int64)
+    return Numbered(_to_numpy(encoded.indices), offsets - offsets[0], encoded.dictionary)
 
 
 def joined(numbered_blocks: Iterable[Numbered]) -> Tokens:
@@ -95,8 +108,8 @@ def joined(numbered_blocks: Iterable[Numbered]) -> Tokens:
     distinct = pc.dictionary_encode(pa.concat_arrays([block.strings for block in blocks], _POOL), memory_pool=_POOL)
     order = pc.array_sort_indices(distinct.dictionary)
     rank = np.empty(len(order), np.int32)
-    rank[order.to_numpy()] = np.arange(len(order))
-    new_ids = rank[distinct.indices.to_numpy()]
+    rank[_to_numpy(order)] = np.arange(len(order))
+    new_ids = rank[_to_numpy(distinct.indices)]
     offsets = offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks]))
     ids = np.empty(offsets[-1], np.int32)
     token = string = 0
