@@ -48,7 +48,8 @@ class ColumnSettings:
         for name, options in (("dates", DATE_ORDERS), ("decimal", DECIMALS)):
             if given.get(name) not in (None, *options):
                 raise InputError(f"--{name} is {given[name]!r}: choose {' or '.join(options)}.")
-        return cls(**given | {"multi_label": _multi_label(given.get("multi_label"), given["label"])})
+        given["multi_label"] = _multi_label(given.get("multi_label"), given["label"])
+        return cls(**given)
 
     def names(self) -> tuple[str, ...]:
         return (*self.text, *self.label, *self.with_columns, *filter(None, (self.group, self.time)))

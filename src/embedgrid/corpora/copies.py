@@ -1,6 +1,7 @@
 """Group near-copies: texts that differ by case, digits, a greeting, a signature, a quote or a word."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,19 @@ _MIN_MEAN_OVERLAP = 0.55
 _MAX_TEXTS_UNCHECKED = 5
 
 
-def copy_groups(texts: pl.Series, labels: np.ndarray | None = None) -> np.ndarray:
+class Fingerprints(NamedTuple):
+    """What is compared in place of the texts. Making these is most of the work."""
+
+    letters: np.ndarray
+    exact: np.ndarray
+    word_counts: np.ndarray
+    sketches: np.ndarray
+
+    def head(self, rows: int) -> "Fingerprints":
+        return Fingerprints(*(part[:rows] for part in self))
+
+
+def copy_groups(texts: pl.Series, labels: np.ndarray | None = None, known: Fingerprints | None = None) -> np.ndarray:
     """An int64 key for each text, shared by its near-copies. A blank text is a copy of nothing.
 
     The keys follow from the content, not from the order of rows. With `labels`, a template whose blanks carry the
@@ -27,7 +40,7 @@ def copy_groups(texts: pl.Series, labels: np.ndarray | None = None) -> np.ndarra
     if texts.is_empty():
         return np.empty(0, np.int64)
     labels = np.zeros(len(texts), np.int64) if labels is None else np.unique(labels, return_inverse=True)[1]
-    letters, exact, word_counts, sketches = _fingerprints(texts)
+    letters, exact, word_counts, sketches = known or fingerprints(texts)
 
     # From here on, one text stands for all that have its letters. Shortest first, as that is usually the original.
     order = np.lexsort((labels, exact))
@@ -65,8 +78,7 @@ def join_groups(groups: np.ndarray, owners: pl.Series) -> np.ndarray:
     return keys[_first_linked(len(keys), group_nodes[owners.is_not_null().to_numpy()], owner_nodes)[group_nodes]]
 
 
-def _fingerprints(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's letter key, exact key, number of words and sketch."""
+def fingerprints(texts: pl.Series) -> Fingerprints:
     letters, exact = np.empty((2, len(texts)), np.uint64)
     word_counts, sketches = np.empty(len(texts), np.int64), np.empty((len(texts), SLOTS), np.uint32)
     start = 0
@@ -76,7 +88,7 @@ def _fingerprints(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray,
         exact[rows] = exact_keys(batch)
         sketches[rows], word_counts[rows] = sketch(words)
         start = rows.stop
-    return letters, exact, word_counts, sketches
+    return Fingerprints(letters, exact, word_counts, sketches)
 
 
 def _ever_stricter_sets(index: SimilarityIndex) -> Iterator[tuple[np.ndarray, np.ndarray]]:

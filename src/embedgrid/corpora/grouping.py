@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from embedgrid.corpora.copies import copy_groups, join_groups
+from embedgrid.corpora.copies import Fingerprints, copy_groups, fingerprints, join_groups
 from embedgrid.corpora.findings import is_blank
 from embedgrid.corpora.keys import batches, exact_keys
 from embedgrid.corpora.labels import combinations, strata_of
@@ -27,16 +27,17 @@ def in_content_order(rows: pl.DataFrame, columns: list[Column]) -> pl.DataFrame:
     return pl.concat([train, rows.filter("is_test")])
 
 
-def with_groups(rows: pl.DataFrame) -> pl.DataFrame:
+def with_groups(rows: pl.DataFrame, known: Fingerprints | None = None) -> pl.DataFrame:
     """Add the key of each row's set of near-copies as `copy`, and as `group` once owners have joined those sets."""
-    copies = copy_groups(rows["content"], rows["combination"].rank("dense").to_numpy())
+    copies = copy_groups(rows["content"], rows["combination"].rank("dense").to_numpy(), known)
     return rows.with_columns(copy=copies, group=join_groups(copies, rows["owner"]) if "owner" in rows else copies)
 
 
 def with_groups_by_split(rows: pl.DataFrame) -> pl.DataFrame:
     """The same, but training groups come from training rows alone, so that no test row can change a fold."""
     rows = rows.sort("is_test", maintain_order=True)
-    training, rows = with_groups(rows.filter(~pl.col("is_test"))), with_groups(rows)
+    known, size = fingerprints(rows["content"]), int((~rows["is_test"]).sum())
+    training, rows = with_groups(rows.head(size), known.head(size)), with_groups(rows, known)
     return rows.with_columns(group=training["group"].append(rows.filter("is_test")["group"]))
 
 
