@@ -1,5 +1,6 @@
 import csv
 import json
+from decimal import Decimal
 from types import SimpleNamespace
 
 import numpy as np
@@ -49,8 +50,10 @@ def findings(rows, *names):
         (["$1,200.00", "($3.50)", "-$4", "1,23,456"], [1200, -3.5, -4, 123456]),
         (["0.125", "1.234", "1e3", ".5"], [0.125, 1.234, 1000, 0.5]),
         ([1.234, None, 5.0, 1e-7], [1.234, None, 5, 1e-7]),
+        ([Decimal("1.234"), Decimal(2)], [1.234, 2]),
+        (["3", "#DIV/0!"], [3, None]),
         (["007", "12"], ["007", "12"]),
-        (["36", " XL", "", "NA"], ["36", "XL", None, "NA"]),
+        (["36", " XL", "", "NA"], ["36", "xl", None, "na"]),
         (["1.2.3", "1.10"], ["1.2.3", "1.10"]),
         ([True, False], ["true", "false"]),
     ],
@@ -74,6 +77,7 @@ def test_any_number_comes_back_from_either_way_to_write_it():
         (["12", "1,234"], "Row 2 of the table has '1,234'.*decimal='point' or decimal='comma'"),
         (["1.5", "2.5", "3,5"], "Row 3 of the table has '3,5'"),
         ([*map(str, range(30)), "about 5"], "Row 31 of the table has 'about 5'"),
+        (["10%", "20"], "use one unit"),
         (["$5", "€5"], "use one unit"),
         ([["a"], ["b"]], "holds lists"),
     ],

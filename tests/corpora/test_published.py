@@ -66,12 +66,13 @@ def server():
             server.tokens.add(self.headers.get("Authorization"))
             path = unquote(urlsplit(self.path).path)
             body = server.files.get(path, b"")
-            self.send_response(200 if path in server.files else 404)
+            is_gated = server.is_gated and "/resolve/" in path
+            self.send_response(401 if is_gated else 200 if path in server.files else 404)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("ETag", f'"{hashlib.sha1(body).hexdigest()}"')
             self.send_header("X-Repo-Commit", configured("imdb").revision)
-            if path not in server.files:
-                self.send_header("X-Error-Code", "EntryNotFound")
+            if is_gated or path not in server.files:
+                self.send_header("X-Error-Code", "GatedRepo" if is_gated else "EntryNotFound")
             self.end_headers()
             if self.command != "HEAD":
                 self.wfile.write(body)
@@ -83,6 +84,7 @@ def server():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.tokens, server.url = {}, set(), f"http://127.0.0.1:{server.server_port}"
+        server.is_gated = False
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -217,6 +219,35 @@ def test_only_the_chosen_subset_and_splits_are_downloaded(server, dead_url):
         assert read.notes == [f"a/b at {commit}: text from 'text', label from 'label'"]
     with pytest.raises(InputError, match=r"dataset\.subset to one of large, small"):
         configured("hub", id="a/b", url=server.url).read()
+
+
+def test_a_gated_data_set_asks_for_a_token(server):
+    publish(server, "a/b", {"train.parquet": as_parquet(REVIEWS)})
+    server.is_gated = True
+    with pytest.raises(InputError, match=r"it is gated.*HF_TOKEN"):
+        configured("hub", id="a/b", url=server.url).read()
+
+
+def test_a_local_copy_with_several_subsets_asks_for_one(tmp_path):
+    configs = [{"config_name": name, "data_files": f"{name}.parquet"} for name in "ab"]
+    (tmp_path / "README.md").write_text(f"---\n{yaml.safe_dump({'configs': configs})}---\n")
+    for name in "ab":
+        REVIEWS.write_parquet(tmp_path / f"{name}.parquet")
+    for subset in (None, "c"):
+        with pytest.raises(InputError, match=r"set dataset\.subset"):
+            HubDataset(path=tmp_path, subset=subset).read()
+
+
+def test_hub_data_may_have_tags_several_columns_and_time(server):
+    rows = REVIEWS.with_columns(title=pl.lit("t"), label=pl.concat_list("label", 2), stars=4, year=2020)
+    features = [{"name": "label", "sequence": {"class_label": {"names": ["n", "p", "film"]}}}]
+    config = {"config_name": "default", "data_files": [{"split": "train", "path": "train.parquet"}]}
+    card = yaml.safe_dump({"configs": [config], "dataset_info": {"features": features}})
+    publish(server, "a/b", {"train.parquet": as_parquet(rows), "README.md": f"---\n{card}---\n".encode()})
+    settings = {"text": ["title", "text"], "with_columns": ["stars"], "time": "year", "test_split": None}
+    read = configured("hub", id="a/b", url=server.url, **settings).read()
+    assert read.train["label"].to_list() == [["film", "n"], ["film", "p"]] * 5
+    assert (read.train["text"][0], read.train["with_1"][0], read.train["time"][0].year) == ("t", 4, 2020)
 
 
 def test_a_mirror_without_the_data_set_is_an_error_that_keeps_its_secrets(server, dead_url):

@@ -60,6 +60,7 @@ def test_every_way_to_write_tags_gives_the_same_lists(tmp_path, header, cells, s
     ("header", "cells", "settings", "message"),
     [
         ("label", ["a|b", "a", "b", "a;b"], {"multi_label": True}, "give the separator"),
+        ("label", ["a;#b", "a", "b", "a"], {"multi_label": True}, "give the separator"),
         ("label", ["a/b", "a", "b", "a"], {"multi_label": True}, "give the separator"),
         ("Labels,Labels", ["a,b", "a,", "b,", "b,a"], {"label": "Labels"}, "2 columns named 'Labels'"),
         ("p,q", ["1,0", "0,1", "1,maybe", "0,0"], {"label": ["p", "q"]}, "'q' has 'maybe'"),
@@ -99,6 +100,11 @@ def test_the_test_rows_are_read_as_the_training_rows_are():
     assert read_frame(tags, test=classes).test["label"].to_list() == [["bug"], ["idea"]] * 2
     with pytest.raises(InputError, match="several labels"):
         read_frame(classes, test=tags)
+
+
+def test_brackets_around_a_tag_do_not_make_it_a_list():
+    read = read_frame({"text": TEXTS[:2], "label": ["[WIP]", "[WIP]、bug"]}, multi_label=True)
+    assert read.train["label"].to_list() == [["[WIP]"], ["[WIP]", "bug"]]
 
 
 def test_too_many_tags_are_refused():

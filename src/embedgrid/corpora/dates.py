@@ -18,6 +18,8 @@ _THREE_NUMBERS = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[./年-] ?(\d\d?)(?:[./月-] ?(\d\d?))?[.月日]?(?:[ ,T]+(.*))?")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[./-](\d{4})")
+_MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_DAY_AND_CLOCK = re.compile(r"([^:]+?),? (?:at )?(\d\d?:\d\d.*)")
 # dateutil reads GMT+1 as POSIX does, with the sign turned round. Browsers add the zone's name in brackets.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\s*\(.*\)$")
 _ZONE_HOURS = {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
@@ -52,7 +54,7 @@ def read_times(cells: pl.Series, column: str, order: str | None, locate: Locate,
         times |= _from_three_numbers(parts, column, order, is_whole)
     for cell, text in distinct.items():
         if times[cell] is None:
-            problem = f"{text[:40]!r}, which is not a date like the others," if text else "no date"
+            problem = f"{text[:40]!r}, which is not a date in a known form or order," if text else "no date"
             raise InputError(
                 f"{locate((cells == cell).arg_true()[0])} has {problem} in column {column!r}: "
                 "write it as in 2024-03-31, or remove the row."
@@ -111,7 +113,12 @@ def _written(text: str) -> datetime:
     if found := _MONTH_AND_YEAR.fullmatch(text):
         return _at(found[2], found[1], "1", None)
     # With no month's name, dateutil would guess the order anew for each cell.
-    if not re.search("(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", text) or _parsed(text).year < 1000:
+    if not _MONTH_NAME.search(text):
+        raise ValueError(text)
+    # Days and clock times each repeat, so parsing them apart is many times faster.
+    if (found := _DAY_AND_CLOCK.fullmatch(text)) and (day := _parsed(found[1])).year >= 1000:
+        return _at(str(day.year), str(day.month), str(day.day), found[2])
+    if _parsed(text).year < 1000:
         raise ValueError(text)
     return _parsed(text)
 

@@ -1,16 +1,17 @@
 """The --with columns: whether each holds categories or numbers, and its values. Prediction reads them here too."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from embedgrid.corpora.column_settings import DECIMALS
-from embedgrid.corpora.formats.cells import as_series
+from embedgrid.corpora.formats.cells import as_series, as_text
 from embedgrid.corpora.formats.names import words
-from embedgrid.corpora.labels import tidy
 from embedgrid.corpora.numbers import is_missing, read_number, units
 from embedgrid.corpora.roles import CATEGORY, NUMBER, Column
 from embedgrid.runtime.errors import InputError
@@ -19,6 +20,8 @@ from embedgrid.runtime.errors import InputError
 Locate = Callable[[int], str]
 
 _CODE_NAMES = frozenset({"id", "code", "zip", "zipcode", "postcode", "sku", "version"})
+_FRACTION = re.compile(r"(-?[0-9]+\.[0-9]+)(?:e0)?")
+_HAS_MARK = re.compile(r"[.,](?![0-9]+e0)")
 _LEADING_ZERO = re.compile(r"0[0-9]+")
 # A column with more different numbers than this, and few other cells, is a column of numbers with faults in it.
 _MOST_NUMBERED_CATEGORIES = 20
@@ -29,9 +32,7 @@ def extra_cells(values: list[Any], column: str) -> pl.Series:
     """The cells as text. A stored 1.234 becomes 1.234e0, which cannot be taken for a thousand and more."""
     if not {list, dict}.isdisjoint(map(type, values)):
         raise InputError(f"Column {column!r} holds lists or objects: give each row one category or number.")
-    cells = as_series(values)
-    is_float = pl.Series([isinstance(value, float) for value in values], dtype=pl.Boolean)
-    return cells.str.replace(r"^-?\d+\.\d+$", "${0}e0").zip_with(is_float, cells) if is_float.any() else cells
+    return as_series([_marked(as_text(value)) if isinstance(value, float | Decimal) else value for value in values])
 
 
 def with_role(column: Column, cells: pl.Series, locate: Locate, is_whole: bool = True) -> Column:
@@ -45,29 +46,41 @@ def with_role(column: Column, cells: pl.Series, locate: Locate, is_whole: bool =
         return replace(column, role=CATEGORY, decimal=None)
     if others:
         raise _bad_cell(column, cells, others[0], locate, "the rest are numbers: correct it, or leave it empty")
-    if len(examples := list(units(distinct).values())) > 1:
+    if len(examples := units(distinct)) > 1:
         raise _bad_cell(column, cells, examples[1], locate, f"another row has {examples[0]!r}: use one unit")
     return replace(column, role=NUMBER, decimal=column.decimal or _decimal(column, cells, locate, is_whole))
 
 
 def extra_values(column: Column, cells: pl.Series, locate: Locate, is_whole: bool = True) -> pl.Series:
     """Strings for a category and floats for a number. What is missing is null."""
+    texts = cells.to_list()
     if column.role == CATEGORY:
-        names = tidy(cells).str.replace(r"^(-?\d+\.\d+)e0$", "$1").str.replace(r"^(-?\d+)\.0$", "$1")
-        return names.replace({"": None, "True": "true", "TRUE": "true", "False": "false", "FALSE": "false"})
+        names = {cell: _category(cell) for cell in set(texts)}
+        return pl.Series([names[cell] for cell in texts], dtype=pl.String)
     decimal = column.decimal or _decimal(column, cells, locate, is_whole) or "point"
-    numbers = {cell: read_number(cell, decimal) for cell in cells.unique(maintain_order=True)}
+    numbers = {cell: read_number(cell, decimal) for cell in dict.fromkeys(texts)}
     for cell, number in numbers.items():
         if number is None and not is_missing(cell):
             advice = f"it is read as numbers with a decimal {decimal}: correct it, or leave it empty"
             raise _bad_cell(column, cells, cell, locate, advice)
-    return pl.Series([numbers[cell] for cell in cells.to_list()], dtype=pl.Float64)
+    return pl.Series([numbers[cell] for cell in texts], dtype=pl.Float64)
+
+
+def _marked(number: str) -> str:
+    return f"{number}e0" if _FRACTION.fullmatch(number) else number
+
+
+def _category(cell: str) -> str | None:
+    """Pro and PRO are one category, and so are 36 and 36.0."""
+    name = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    number = _FRACTION.fullmatch(name)
+    return number[1].removesuffix(".0") if number else name or None
 
 
 def _decimal(column: Column, cells: pl.Series, locate: Locate, is_whole: bool) -> str | None:
     """The mark that most cells need, or None if no value depends on it."""
     needed_by, doubtful = dict.fromkeys(DECIMALS, 0), []
-    for cell in cells.filter(cells.str.contains("[.,]")).unique(maintain_order=True):
+    for cell in dict.fromkeys(cell for cell in cells.to_list() if _HAS_MARK.search(cell)):
         with_point, with_comma = (read_number(cell, mark) for mark in DECIMALS)
         if (with_point is None) != (with_comma is None):
             needed_by["comma" if with_point is None else "point"] += 1

@@ -1,6 +1,7 @@
 """Tables in memory: pandas, Polars, Arrow or datasets, a dict of columns, or a list of records."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,7 @@ def _column(values: list[Any]) -> pa.Array:
     values = [value if type(value) in (str, int) else built_in(value) for value in values]
     kinds = set(map(type, values)) - {type(None)}
     try:
-        if kinds == {dict}:
+        if kinds in ({dict}, {Decimal}):
             return pa.array(values)
         if list in kinds:
             lists = [value if isinstance(value, list | None) else [value] for value in values]

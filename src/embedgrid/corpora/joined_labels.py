@@ -10,8 +10,8 @@ from contextlib import suppress
 from embedgrid.runtime.errors import InputError
 
 # For each separator, how many labels must look joined by it. The last few are common inside single labels too.
-_EVIDENCE_NEEDED = {"|": 1, "#": 1, ";": 1, ",": 1, "\n": 1, "+": 2, "/": 3, "&": 3, " ": 4}
-_SELDOM_IN_A_TAG = "|;,\n"
+_EVIDENCE_NEEDED = {"|": 1, "#": 1, ";": 1, ",": 1, "\n": 1, "，": 1, "；": 1, "、": 1, "+": 2, "/": 3, "&": 3, " ": 4}
+_SELDOM_IN_A_TAG = "|;,\n，；、"
 _WRITTEN_LIST = re.compile(r"""[\[{(]\s*(['"]).+\1\s*,?\s*['"].+[\]})]|\[\s*\d+([\s,]+\d+)+\s*\]""", re.DOTALL)
 _BRACKETS = re.compile(r"""\[([^\[\]]*|\s*['"].*['"]\s*)\]|\{([^{}]*)\}|\((\s*['"].*['"],?\s*|)\)""", re.DOTALL)
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s][^,]*""")
@@ -33,7 +33,10 @@ def several_labels(column: str, example: object) -> InputError:
 
 
 def refuse_joined_tags(tags: set[str], column: str) -> None:
-    if examples := [tag for joined in _evidence(tags).values() for tag in joined]:
+    examples = [tag for joined in _evidence(tags).values() for tag in joined]
+    # A separator of two characters, such as SharePoint's ;#, leaves its second in front of a tag.
+    examples += [tag for tag in tags if tag[0] in _EVIDENCE_NEEDED and tag[1:] in tags]
+    if examples:
         raise _ask_for_separator(column, min(examples))
 
 

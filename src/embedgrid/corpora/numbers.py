@@ -3,9 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
 
-_MISSING = frozenset("- -- – — . ? na n/a n.a. #n/a nan nat null none <na> \\n unknown missing".split()) | {""}
+_MISSING = frozenset("- -- – — . ? na n/a n.a. #n/a nan nat null none <na> \\n unknown missing".split())
+_SPREADSHEET_ERRORS = frozenset("#div/0! #value! #ref! #name? #num! #null!".split())
+_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+e0)?")
 # No one groups thousands in front of an exponent, so this form has one reading.
 _SCIENTIFIC = re.compile(r"[0-9]+([.,][0-9]+)?e[+-]?[0-9]+")
 _SIGN_AND_UNIT = re.compile(r"([+-]?) ?[$€£¥₹₽₩]? ?([+-]?)([0-9.,' ]*?[0-9]\.?(?:e[+-]?[0-9]+)?) ?([%$€£¥₹₽₩]?)(-?)")
@@ -21,11 +22,14 @@ _DIGITS = {
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().casefold() in _MISSING
+    cell = cell.strip().casefold()
+    return not cell or cell in _MISSING or cell in _SPREADSHEET_ERRORS
 
 
 def read_number(cell: str, decimal: str) -> float | None:
     """The cell's value with this decimal mark, or None if it is no number then."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell)
     cell = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("’", "'")
     if cell.startswith("(") and cell.endswith(")"):
         cell = f"-{cell[1:-1]}"
@@ -44,6 +48,10 @@ def read_number(cell: str, decimal: str) -> float | None:
     return value / 100 if parts[4] == "%" else value
 
 
-def units(cells: Iterable[str]) -> dict[str, str]:
-    """An example for each currency or percent sign among the cells."""
-    return {found[0]: cell for cell in cells if (found := _CURRENCY_OR_PERCENT.search(cell))}
+def units(cells: list[str]) -> list[str]:
+    """An example for each currency or percent sign. Among percentages, a bare 20 may be 20% or 2,000%."""
+    examples = {found[0]: cell for cell in cells if (found := _CURRENCY_OR_PERCENT.search(cell))}
+    if "%" in examples:
+        bare = (cell for cell in cells if "%" not in cell and not cell.endswith("e0"))
+        return [*examples.values(), *(cell for cell in bare if abs(read_number(cell, "point") or 0) > 1)]
+    return list(examples.values())

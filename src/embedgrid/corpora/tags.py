@@ -22,6 +22,8 @@ def tags_of_cells(cells: pl.Series, column: str, separator: str | None) -> tuple
     texts = tidy(texts.fill_null(""))
     lists = {text: written_list(text) for text in texts.unique() if text}
     joined = {text for text, items in lists.items() if items is None}
+    if joined:  # Among plain tags, [WIP] is a tag too.
+        joined |= {text for text, items in lists.items() if items and not {"'", '"'} & set(text)}
     found = separator or find_separator(joined, column)
     split = {text: [tag for tag in map(str.strip, text.split(found) if found else [text]) if tag] for text in joined}
     if not separator:

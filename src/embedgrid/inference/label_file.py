@@ -9,14 +9,13 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, Protocol
 
-from embedgrid.corpora.columns import matching_column, text_column
-from embedgrid.corpora.extra_columns import extra_cells, extra_values
 from embedgrid.corpora.findings import listing
 from embedgrid.corpora.formats.names import Expected, unused
 from embedgrid.corpora.formats.opening import open_records
 from embedgrid.corpora.formats.records import Batch, Records, keys_of
 from embedgrid.corpora.formats.writing import csv_columns, csv_header, joined_tags, json_line
-from embedgrid.corpora.roles import TEXT, Column
+from embedgrid.corpora.roles import Column
+from embedgrid.inference.file_inputs import batch_inputs, fields_for, wanted_names
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import replacing
 from embedgrid.runtime.progress import progress
@@ -49,7 +48,7 @@ def label_file(
     output_format = _output_format(output, output_format)
     _refuse_overwriting(source, output)
     texts = [text] if isinstance(text, str) else list(text or ())
-    names = _wanted_names(model.columns, texts)
+    names = wanted_names(model.columns, texts)
     expected = Expected(names[0], header_row=header_row, others=tuple(filter(None, names)))
     with open_records(source, expected, encoding, allow_lines=not texts and len(names) == 1) as records:
         if not records.columns and output is not None:
@@ -60,50 +59,18 @@ def label_file(
         if not records.has_fixed_columns and records.is_longer_than_sample and source and source.is_file():
             with open_records(source, expected, encoding) as again:
                 columns = keys_of(row for batch in again.batches() for row in batch.rows)
-        fields = _fields(records, names, is_named=bool(texts))
+        fields = fields_for(records, names, is_named=bool(texts))
         read = "text" if len(fields) == 1 else "columns"
         print(f"{records.description()}: {read} from {listing(fields, len(fields))}", file=sys.stderr)
         with _writing(output) as file:
             return _copy_rows(model, records, columns, fields, file, _SEPARATORS.get(output_format))
 
 
-def _wanted_names(columns: Sequence[Column], texts: list[str]) -> list[str | None]:
-    names = [column.name for column in columns]
-    if texts and len(texts) != (count := sum(column.role == TEXT for column in columns)):
-        raise InputError(f"The model reads {count} text column(s): give --text that many times, or not at all.")
-    return [*texts, *names[len(texts) :]]
-
-
-def _fields(records: Records, names: list[str | None], is_named: bool) -> list[str]:
-    """The file's column for each of the model's. Only a model's one and only column is looked for by its content."""
-    if len(names) == 1:
-        return [text_column(records, names[0] if is_named else matching_column(records, names[0]))]
-    if missing := [name for name in names if matching_column(records, name) is None]:
-        raise InputError(
-            f"{records.name} has no column {missing[0]!r}, which the model reads: "
-            f"add it, even if it is empty. The file has {listing(records.fields, 30)}."
-        )
-    return [str(matching_column(records, name)) for name in names]
-
-
-def _inputs(columns: Sequence[Column], fields: list[str], records: Records, batch: Batch) -> Any:
-    def locate(row: int) -> str:
-        return f"{records.place_name.capitalize()} {batch.places[row]} of {records.name}"
-
-    values = [
-        records.texts(batch.rows, field).to_list()
-        if column.role == TEXT
-        else extra_values(column, extra_cells(records.values(batch.rows, field), field), locate).to_list()
-        for column, field in zip(columns, fields, strict=True)
-    ]
-    return values[0] if len(values) == 1 else {it.name: cells for it, cells in zip(columns, values, strict=True)}
-
-
 def _copy_rows(
     model: Classifier, records: Records, columns: list[str], fields: list[str], file: IO[bytes], separator: str | None
 ) -> int:
     # A file with no rows still gets its header, so the names come from the answers to a blank row.
-    names = _free_names(list(model.answers(_inputs(model.columns, fields, records, Batch([{}], [0])))), columns)
+    names = _free_names(list(model.answers(batch_inputs(model.columns, fields, records, Batch([{}], [0])))), columns)
     if separator:
         file.write(csv_header(columns + names, separator))
     count = 0
@@ -114,7 +81,7 @@ def _copy_rows(
                 late = [key for key in keys_of(rows) if key not in columns and (separator or key in names)]
                 if late:
                     raise InputError(f"The key {late[0]!r} first appears after row {count:,}: pass a file, not a pipe.")
-            answers = model.answers(_inputs(model.columns, fields, records, batch))
+            answers = model.answers(batch_inputs(model.columns, fields, records, batch))
             if separator:
                 cells = [[row.get(column) for row in rows] for column in columns]
                 file.write(csv_columns([*cells, *starmap(_answer_cells, answers.items())], separator))
