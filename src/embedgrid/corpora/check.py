@@ -29,8 +29,8 @@ def check_rows(
 ) -> Check:
     """Check rows in content order that have `is_test`, and all that `grouping` adds."""
     has_tags, train = rows["label"].dtype == TAGS, rows.filter(~rows["is_test"])
-    classes = by_label(rows.select("label", "is_test")).group_by("label")
-    classes = classes.agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
+    by_class = by_label(rows.select("label", "is_test")).group_by("label")
+    classes = by_class.agg(train=(~pl.col("is_test")).sum(), test=pl.col("is_test").sum()).sort("label")
     garbled = rows["content"].str.contains_any(_GARBLED)
     findings = [
         *findings,
