@@ -90,7 +90,7 @@ def test_a_clear_winner_stands_alone(tmp_path):
     advice = judge(tmp_path, 5000, best=(0.1, 60), cheap=(0.2, 1))
     assert advice.verdict == Verdict.WINNER
     assert "Every cheaper candidate loses more than one point" in advice.detail
-    assert "No candidate is clearly cheaper" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
+    assert "No other would save much time or space" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
     assert "only model tried" in judge(tmp_path, 5000, best=(0.1, 1)).detail
 
 

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from bs4 import BeautifulSoup
 
+import embedgrid
 from embedgrid.corpora.roles import CATEGORY, NUMBER, Column
 from embedgrid.corpora.source_rows import SourceRows
 from embedgrid.evaluation.mistakes import suspect_classes
@@ -52,6 +53,17 @@ def test_flipped_labels_are_found_by_their_place_with_the_right_suggestion():
     assert suspects["text"].tolist() == [texts[row] for row in rows]
     assert (suspects["suggested"] == TOPICS[TRUTH[rows]])[flipped[rows]].all()
     assert suspects["label_probability"].is_monotonic_increasing
+
+
+@pytest.mark.slow
+def test_a_saved_study_checks_every_line_of_the_file(tmp_path):
+    flipped = np.arange(ROWS) % 10 == 3
+    rows = pl.DataFrame({"text": texts_about(TOPICS[TRUTH, None]), "label": TOPICS[(TRUTH + flipped) % 3]})
+    rows.write_csv(tmp_path / "tickets.csv")
+    study = embedgrid.compare(tmp_path / "tickets.csv", plan="fast", folds=3, out=tmp_path / "study")
+    lines = pl.read_csv(tmp_path / "study/reports/suspect_labels.csv")["place"].to_list()
+    assert set(np.flatnonzero(flipped) + 2) <= set(lines) and len(lines) < 45
+    assert study.suspect_labels["place"].tolist() == lines
 
 
 def test_a_rare_class_is_not_suspect_for_being_rare():

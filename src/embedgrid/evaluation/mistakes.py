@@ -12,12 +12,12 @@ from embedgrid.text.inputs import Inputs
 
 _LONGEST_TEXT = 10_000
 # If a tenth of the labels are wrong, any one wrong label falls on a text with a chance of 0.1 / (classes - 1). Where a
-# label's probability is under four times that, a slip explains it at least one time in four.
+# label's probability is under four times that, a slip explains it about one time in four.
 _SUSPECT_BELOW = 0.4
 # Slips between similar classes are commoner than that, so a sure prediction is enough too.
 _SURE_ABOVE = 0.8
-# A tag is rarely given or left out by mistake, so it takes more evidence.
-_TAG_SUSPECT_BELOW = 0.1
+# A tag is sooner forgotten than given by mistake. It counts as missing where its absence is less likely than this.
+_ABSENCE_SUSPECT_BELOW = 0.1
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ def suspect_tags(
 ) -> tuple[np.ndarray, ...]:
     """The same for tags, with the probabilities of a row's most doubtful tag. Only doubtful tags are changed."""
     own = np.where(labels, probabilities, 1 - probabilities)
-    usual = np.where(labels, class_shares, 1 - class_shares)
-    is_doubtful = (predicted != labels) & (own < np.minimum(_TAG_SUSPECT_BELOW, usual))
+    if_given = np.minimum(_SUSPECT_BELOW / len(class_shares), class_shares)
+    if_absent = np.minimum(_ABSENCE_SUSPECT_BELOW, 1 - class_shares)
+    is_doubtful = (predicted != labels) & (own < np.where(labels, if_given, if_absent))
     lowest = np.where(is_doubtful, own, 1).min(axis=1)
     return is_doubtful.any(axis=1), labels ^ is_doubtful, lowest, 1 - lowest

@@ -92,7 +92,9 @@ def _against_rivals(winner: Standing, rivals: list[Standing]) -> tuple[Verdict, 
         loss = f"It scored {points(-gap.value)} points less, and the true loss could be up to {points(-gap.low)}."
         return Verdict.TOO_SMALL, winner, f"{offer(undecided[0])}. {loss}"
 
-    on_cost = "Every cheaper candidate loses more than one point." if cheaper else "No candidate is clearly cheaper."
+    on_cost = (
+        "Every cheaper candidate loses more than one point." if cheaper else "No other would save much time or space."
+    )
     if contenders := [rival for rival in rivals if rival.difference.high > TOLERATED_LOSS]:
         doubt = f"It scored best, but it would take more rows to show that it beats {contenders[0].result.name}."
         return Verdict.TOO_SMALL, winner, f"{doubt} {on_cost}"
