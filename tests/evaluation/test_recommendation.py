@@ -41,7 +41,7 @@ def test_speed_and_size_outweigh_a_slower_fit(tmp_path):
 
 
 def test_noise_in_the_timings_does_not_change_the_choice(tmp_path):
-    for first, second, third in np.random.default_rng(0).uniform(0.75, 1.3, (5, 3)):
+    for first, second, third in np.random.default_rng(0).uniform(0.6, 1.6, (5, 3)):
         close = {"b": (5 * first, 3000 * first, 20), "c": (5 * second, 3000 * third, 20)}
         assert choice_by_costs(tmp_path, **close).verdict == Verdict.WINNER
         assert choice_by_costs(tmp_path, a=(90, 100, 400), **close).choice.result.name == "b"
@@ -59,6 +59,13 @@ def test_a_speed_that_was_timed_on_a_few_rows_does_not_count(tmp_path):
             for name, speed in (("a", 2000), ("b", 8000))
         ]
         assert recommend(compare(results)).verdict == verdict
+
+
+def test_a_blend_is_never_cheaper_than_its_own_member(tmp_path):
+    labels = np.arange(5000) % 2
+    member = write_result(tmp_path, "encoder", labels, labels, predict_texts_per_second=100)
+    blend = write_result(tmp_path, "blend", labels, labels, chosen={"encoder": 1.0})
+    assert recommend(compare([member, blend])).choice.result is member
 
 
 def test_a_test_score_gets_a_caution_only_beyond_chance(tmp_path):

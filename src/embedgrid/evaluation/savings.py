@@ -2,7 +2,7 @@
 
 from math import inf, prod
 
-from embedgrid.evaluation.results import Result
+from embedgrid.evaluation.results import BLEND, Result
 from embedgrid.evaluation.wording import listed
 
 # Below these, nobody feels a cost, and its measurement is mostly noise.
@@ -10,12 +10,13 @@ _SHORTEST_FIT_SECONDS = 1.0
 _MOST_TEXTS_PER_SECOND = 10_000
 _SMALLEST_MODEL_BYTES = 10_000_000
 _SHORTEST_TIMING_SECONDS = 0.1  # Speed is timed on the test rows, and a few of them take only milliseconds.
-_CLEAR_RATIO = 2
+_CLEAR_RATIO = 3  # On a busy machine, two timings of the same work can differ twofold.
 
 
 def is_cheaper(own: Result, other: Result) -> bool:
     """The clear savings must outweigh the clear extra costs."""
-    return saving(own, other) >= _CLEAR_RATIO
+    contains_other = own.parts.model == BLEND and other.name in own.chosen
+    return not contains_other and saving(own, other) >= _CLEAR_RATIO
 
 
 def saving(own: Result, other: Result) -> float:
