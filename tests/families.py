@@ -1,8 +1,13 @@
 """One small candidate of every family, for the properties that all of them must have."""
 
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from studies import TOPICS, tickets
+from tiny_encoder import write_tiny_encoder
 
 from embedgrid.corpora.copies import copy_groups
 from embedgrid.corpora.roles import Column
@@ -10,6 +15,7 @@ from embedgrid.corpora.splits import assign_folds
 from embedgrid.evaluation.cross_validation import cross_validate, cross_validate_blend
 from embedgrid.evaluation.folds import Folds
 from embedgrid.features.embedding import PooledVectors
+from embedgrid.features.encoders import SentenceEncoder
 from embedgrid.features.first_tokens import FirstTokens
 from embedgrid.features.ngrams import Ngrams
 from embedgrid.features.weightings import PowerMean, Sif, Tfidf, Usif
@@ -23,6 +29,7 @@ from embedgrid.models.majority import Majority
 from embedgrid.models.naive_bayes import ComplementNaiveBayes, NaiveBayes
 from embedgrid.models.nbsvm import NbSvm
 from embedgrid.models.pca_logistic import PcaLogistic
+from embedgrid.models.ridge import Ridge
 from embedgrid.models.scikit_learn import ScikitLearn
 from embedgrid.models.svm import Svm
 from embedgrid.models.xgboost import XGBoost
@@ -43,6 +50,14 @@ def _table():
     return WordTable.of(WordVectors(words, matrix, Subwords(buckets, 3, 4)))
 
 
+@cache
+def _encoder():
+    with TemporaryDirectory() as folder:
+        encoder = SentenceEncoder(write_tiny_encoder(Path(folder), " ".join(tickets(300)[0]).split()))
+        encoder.fetch()
+    return encoder
+
+
 _TABLE = _table()
 _PARTS = {
     "majority": lambda: (Ngrams(weighting="counts"), Majority()),
@@ -57,6 +72,8 @@ _PARTS = {
     "xgboost": lambda: (PooledVectors(_TABLE, Sif()), XGBoost(n_estimators=15, colsample_bytree=0.5)),
     "sparse_xgboost": lambda: (Ngrams(weighting="counts"), XGBoost(n_estimators=30, column_groups=2)),
     "scikit_learn": lambda: (Ngrams(), ScikitLearn.of(RidgeClassifier(solver="lsqr"))),
+    "ridge": lambda: (_encoder(), Ridge()),
+    "low_rank_ridge": lambda: (PooledVectors(_TABLE, Tfidf()), Ridge(max_landmarks=40)),
     "cbow": lambda: (FirstTokens(), Cbow(min_steps=60)),
 }
 SINGLES = list(_PARTS)

@@ -84,3 +84,15 @@ def test_no_row_is_scored_by_a_model_that_saw_later_ones():
     )
     assert by_chance["cv_accuracy"] > 0.6
     assert max(by_time["cv_accuracy"], by_time["test_accuracy"]) < by_chance["cv_accuracy"] - 0.15
+
+
+@pytest.mark.parametrize("has_tags", [False, True])
+def test_a_class_that_only_the_latest_rows_have_is_missed_in_the_test_and_known_to_the_saved_model(has_tags):
+    texts, labels = tickets(200)
+    texts, labels = texts + [f"{text} outage down" for text in tickets(20, signal=0)[0]], labels + ["outage"] * 20
+    days = [(date(2024, 1, 1) + timedelta(row)).isoformat() for row in range(220)]
+    study = compare(
+        {"text": texts, "label": [[each] if has_tags else each for each in labels], "day": days}, time="day"
+    )
+    assert study.leaderboard["test_macro_f1"].max() < 0.76
+    assert "outage" in study.model.predict(["the outage is down again"])[0]

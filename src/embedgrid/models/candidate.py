@@ -91,6 +91,6 @@ class Candidate(Stored):
         return task.normalised(self.calibration.apply([scores]) if self.calibration else scores)
 
     def compacted(self) -> Self:
-        """A copy that holds nothing of the training texts but what it predicts with."""
+        """A copy that holds nothing that it does not predict with, such as pruned words."""
         columns = [replace(column, features=column.features.compacted()) for column in self.columns]
         return replace(self, columns=columns, model=self.model.compacted())

@@ -28,7 +28,9 @@ class CorpusRows:
     @cached_property
     def task(self) -> Task:
         kind = ManyLabels if self.corpus.is_multi_label else OneLabel
-        return kind.of(self.train.column("label"), self.corpus.label_type)
+        # The final model learns from the held-out rows too, and the latest rows can bring a new class.
+        splits = (self.train, self.test) if self.corpus.is_hold_out else (self.train,)
+        return kind.of(pl.concat([split.column("label") for split in splits]), self.corpus.label_type)
 
     @property
     def columns(self) -> list[Column]:

@@ -47,8 +47,9 @@ def choose_encoders(texts: pl.Series, plan: str) -> EncoderChoice:
     tokens = texts.drop_nulls().unique().str.len_bytes().sort() / _BYTES_PER_TOKEN + _EXTRA_TOKENS
     options = _ENGLISH_OPTIONS if is_english else _OTHER_OPTIONS
     auto = next(names for names in options if _seconds(names, tokens) <= _AUTO_SECONDS)
-    # The small English encoders stay in `best`, as the cheap candidates to set beside the large ones.
-    best = [*auto, "mpnet", "e5_base"] if is_english else ["multilingual_whole"]
+    # The small English encoders stay in `best` as its cheap candidates, unless they would cut a text.
+    uncut = [name for name in auto if (tokens <= COSTS[name].max_tokens).all()]
+    best = [*uncut, "mpnet", "e5_base"] if is_english else ["multilingual_whole"]
 
     chosen, language = auto if plan == "auto" else best, _describe_languages(shares, is_english)
     if chosen:

@@ -54,7 +54,9 @@ class Encodings:
 
 def cut_text_findings(cut_texts: dict[str, int]) -> list[Finding]:
     return [
-        finding("cut_texts", count, f"text(s) are cut short for {source}; --plan best reads them whole")
+        finding(
+            "cut_texts", count, f"text(s) are cut short for {source}; --plan best adds encoders that read them whole"
+        )
         for source, count in cut_texts.items()
         if count
     ]
