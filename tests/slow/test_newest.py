@@ -47,5 +47,7 @@ def test_the_newest_libraries_work(tmp_path):
     command = [python.with_name("embedgrid"), "compare", "tickets.csv", "--plan", "fast", "--out", "study"]
     assert "Warning" not in run(tmp_path, *command, env=alone)
     assert scores(tmp_path / "study/reports")["nbsvm"][0] > 0.7
-    strict = ["-W", "error::FutureWarning:sklearn", "-p", "no:cacheprovider"]
-    run(TEMPLATE, python, "-m", "pytest", "-q", *strict, *(f"tests/{path}" for path in TESTS), env=alone)
+    pytest_there = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    run(TEMPLATE, *pytest_there, *(f"tests/{path}" for path in TESTS), env=alone)
+    every_family = ["tests/models/test_saving.py", "-k", "moved_model and not cbow"]
+    run(TEMPLATE, *pytest_there, *every_family, "-W", "error::FutureWarning", env=alone)
