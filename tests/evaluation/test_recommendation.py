@@ -61,11 +61,20 @@ def test_a_speed_that_was_timed_on_a_few_rows_does_not_count(tmp_path):
         assert recommend(compare(results)).verdict == verdict
 
 
-def test_a_blend_is_never_cheaper_than_its_own_member(tmp_path):
-    labels = np.arange(5000) % 2
+def test_a_blend_is_never_cheaper_than_its_own_member_nor_a_rival_if_it_has_no_other(tmp_path):
+    labels = np.arange(200) % 2
     member = write_result(tmp_path, "encoder", labels, labels, predict_texts_per_second=100)
-    blend = write_result(tmp_path, "blend", labels, labels, chosen={"encoder": 1.0})
-    assert recommend(compare([member, blend])).choice.result is member
+
+    def advice(chosen):
+        config = {"model": {"members": ["encoder", "nbsvm"]}}
+        return recommend(
+            compare([member, write_result(tmp_path, "blend", labels, labels, chosen=chosen, config=config)])
+        )
+
+    assert advice({"encoder": 0.8, "nbsvm": 0.2}).detail.endswith(
+        "beats blend. Switching would save little time or space."
+    )
+    assert "blend" not in advice({"encoder": 1.0}).detail
 
 
 def test_a_test_score_gets_a_caution_only_beyond_chance(tmp_path):
@@ -97,7 +106,7 @@ def test_a_clear_winner_stands_alone(tmp_path):
     advice = judge(tmp_path, 5000, best=(0.1, 60), cheap=(0.2, 1))
     assert advice.verdict == Verdict.WINNER
     assert "Every cheaper candidate loses more than one point" in advice.detail
-    assert "No other would save much time or space" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
+    assert "Switching would save little time or space" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
     assert "only model tried" in judge(tmp_path, 5000, best=(0.1, 1)).detail
 
 

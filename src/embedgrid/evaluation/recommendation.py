@@ -6,6 +6,7 @@ from enum import StrEnum
 from math import hypot, sqrt
 
 from embedgrid.evaluation.comparison import Standing
+from embedgrid.evaluation.members import members_of
 from embedgrid.evaluation.savings import describe_savings, is_cheaper, saving
 from embedgrid.evaluation.wording import METRIC_NAMES, percent, points
 
@@ -77,6 +78,8 @@ def _expectation(winner: Standing) -> str:
 def _against_rivals(winner: Standing, rivals: list[Standing]) -> tuple[Verdict, Standing, str]:
     if not rivals:
         return Verdict.WINNER, winner, "It is the only model tried."
+    # A blend that kept one member is that member under another name.
+    rivals = [rival for rival in rivals if members_of(rival.result) != members_of(winner.result)]
     cheaper = [rival for rival in rivals if is_cheaper(rival.result, winner.result)]
 
     def offer(rival: Standing) -> str:
@@ -93,7 +96,9 @@ def _against_rivals(winner: Standing, rivals: list[Standing]) -> tuple[Verdict, 
         return Verdict.TOO_SMALL, winner, f"{offer(undecided[0])}. {loss}"
 
     on_cost = (
-        "Every cheaper candidate loses more than one point." if cheaper else "No other would save much time or space."
+        "Every cheaper candidate loses more than one point."
+        if cheaper
+        else "Switching would save little time or space."
     )
     if contenders := [rival for rival in rivals if rival.difference.high > TOLERATED_LOSS]:
         doubt = f"It scored best, but it would take more rows to show that it beats {contenders[0].result.name}."

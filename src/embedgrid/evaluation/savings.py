@@ -2,7 +2,8 @@
 
 from math import inf, prod
 
-from embedgrid.evaluation.results import BLEND, Result
+from embedgrid.evaluation.members import members_of
+from embedgrid.evaluation.results import Result
 from embedgrid.evaluation.wording import listed
 
 # Below these, nobody feels a cost, and its measurement is mostly noise.
@@ -14,9 +15,8 @@ _CLEAR_RATIO = 3  # On a busy machine, two timings of the same work can differ t
 
 
 def is_cheaper(own: Result, other: Result) -> bool:
-    """The clear savings must outweigh the clear extra costs."""
-    contains_other = own.parts.model == BLEND and other.name in own.chosen
-    return not contains_other and saving(own, other) >= _CLEAR_RATIO
+    """The clear savings must outweigh the clear extra costs. A blend is never cheaper than its own member."""
+    return other.name not in members_of(own) and saving(own, other) >= _CLEAR_RATIO
 
 
 def saving(own: Result, other: Result) -> float:

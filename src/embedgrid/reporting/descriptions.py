@@ -1,5 +1,6 @@
 """What each candidate and each metric is, in a few words."""
 
+from embedgrid.evaluation.members import members_of
 from embedgrid.evaluation.results import BLEND, Result
 from embedgrid.evaluation.wording import listed
 
@@ -18,7 +19,7 @@ _MODELS = {
     "naive_bayes": "Naive Bayes",
     "nbsvm": "a Naive Bayes-weighted SVM",
     "pca_logistic": "PCA and logistic regression",
-    "ridge": "kernel ridge regression",
+    "ridge": "kernel ridge",
     "svm": "a linear SVM",
     "xgboost": "boosted trees",
 }
@@ -54,8 +55,7 @@ def describe(result: Result) -> str:
 
 
 def _describe_blend(result: Result) -> str:
-    offered = result.config.get("model", {}).get("members", [])
-    kept = sorted((name for name in offered if name in result.chosen), key=lambda name: -result.chosen[name])
+    kept = members_of(result)
     if len(kept) == 1:
         return f"{kept[0]} alone, as the other members added nothing"
     return f"a weighted vote of {listed(kept or ['several candidates'])}"
