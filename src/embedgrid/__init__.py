@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from embedgrid.estimators.embedding import EmbeddingVectorizer
     from embedgrid.estimators.nbsvm import NbSvmClassifier
     from embedgrid.estimators.ngrams import NgramVectorizer
+    from embedgrid.estimators.sentences import SentenceVectorizer
     from embedgrid.estimators.text_classifier import TextClassifier
     from embedgrid.evaluation.saved_models import evaluate
     from embedgrid.inference.saving import load_model
@@ -21,6 +22,7 @@ __all__ = [
     "InputError",
     "NbSvmClassifier",
     "NgramVectorizer",
+    "SentenceVectorizer",
     "TextClassifier",
     "compare",
     "evaluate",
@@ -35,6 +37,7 @@ _MODULES = {
     "InputError": "runtime.errors",
     "NbSvmClassifier": "estimators.nbsvm",
     "NgramVectorizer": "estimators.ngrams",
+    "SentenceVectorizer": "estimators.sentences",
     "TextClassifier": "estimators.text_classifier",
     "compare": "api",
     "evaluate": "evaluation.saved_models",

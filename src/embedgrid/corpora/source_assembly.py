@@ -1,7 +1,6 @@
 """Put a source's training and test rows together, with their classes named and their other columns parsed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -23,14 +22,10 @@ def assemble(
     test: LabelledRows | None,
     class_names: Sequence[str] | None = None,
     advice_on_test: str = "give --test labelled rows, or pass the training rows alone",
-    model_columns: Sequence[Column] | None = None,
 ) -> SourceRows:
-    """`class_names` are the user's names for numbered classes. They replace those stored with the data.
-
-    `model_columns` are those of a trained model, whose way of reading each --with column then holds here too.
-    """
+    """`class_names` are the user's names for numbered classes. They replace those stored with the data."""
     is_whole = train.is_whole and (test is None or test.is_whole)
-    columns = _columns(train, model_columns)
+    columns = _columns(train)
     train_rows = with_names(train.rows, class_names or train.class_names, are_given=bool(class_names))
     train_rows = _with_values(train_rows, train, columns)
     test_rows, notes, rejected = None, [train.note + _described(columns)], train.rejected
@@ -67,13 +62,10 @@ def assemble(
     )
 
 
-def _columns(train: LabelledRows, model_columns: Sequence[Column] | None) -> list[Column]:
+def _columns(train: LabelledRows) -> list[Column]:
     columns = keyed_columns(train.settings.text, train.settings.with_columns)
-    known = {column.key: column for column in model_columns or ()}
     for at, column in enumerate(columns):
-        if column.key in known:
-            columns[at] = replace(known[column.key], name=column.name)
-        elif column.role != TEXT:
+        if column.role != TEXT:
             column.decimal = train.settings.decimal
             columns[at] = with_role(column, train.rows[column.key], train.locate, train.is_whole)
     return columns

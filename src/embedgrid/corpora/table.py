@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +16,6 @@ from embedgrid.runtime.errors import InputError
 if TYPE_CHECKING:
     from embedgrid.corpora.corpus import Corpus
     from embedgrid.corpora.formats.names import Expected
-    from embedgrid.corpora.roles import Column
     from embedgrid.corpora.source_rows import SourceRows
 
 _CHECKED_BYTES = 20 * 10**6
@@ -60,11 +58,8 @@ class Table:
                 raise InputError(f"{path} is over the limit of {MAX_TRAINING_FILE_BYTES // 10**9} GB: use a sample.")
         return paths
 
-    def read(self, enough_bytes: float = math.inf, model_columns: Sequence[Column] | None = None) -> SourceRows:
-        """The rows, however few. Each file is read until its texts come to `enough_bytes`, for a quick look.
-
-        To test a model on the rows, pass its columns: categories and numbers are then read as they were in training.
-        """
+    def read(self, enough_bytes: float = math.inf) -> SourceRows:
+        """The rows, however few. Each file is read until its texts come to `enough_bytes`, for a quick look."""
         from embedgrid.corpora.formats.opening import open_records
         from embedgrid.corpora.labelled_rows import read_labelled
         from embedgrid.corpora.source_assembly import assemble
@@ -76,13 +71,13 @@ class Table:
         with open_records(train_path, self._expected(wanted), self.encoding) as records:
             train = read_labelled(records, wanted, enough_bytes)
         if test_path is None:
-            return assemble(train, None, model_columns=model_columns)
+            return assemble(train, None)
         with open_records(test_path, self._expected(train.settings), self.encoding) as records:
             wanted = train.settings_for_test(records)
             if self.header_row and not (wanted.text and wanted.label):
                 raise InputError(f"--header-row holds for {records.name} too: give it the training file's header.")
             test = read_labelled(records, wanted, enough_bytes)
-        return assemble(train, test, model_columns=model_columns)
+        return assemble(train, test)
 
     def fetch(self, seed: int) -> Corpus:
         from embedgrid.corpora.corpus import build_corpus
