@@ -87,11 +87,11 @@ def test_doubtful_numbers_are_refused(cells, message):
         read_extra(cells)
 
 
-def test_the_decimal_mark_of_training_holds_for_later_rows(tmp_path):
+def test_the_decimal_mark_of_training_holds_for_later_rows():
     read = read_extra(["1.234"], decimal="comma")
     assert read.train["with_1"].to_list() == [1234]
-    (tmp_path / "new.csv").write_text("text,label,extra\nsome words,a,2.500\n")
-    table = Table(tmp_path / "new.csv", "text", "label", with_columns=["extra"])
+    later = model_inputs({column.name: ["2.500"] for column in read.columns}, read.columns)
+    assert later.column("with_1").to_list() == [2500]
 
 
 def test_a_corpus_keeps_the_columns_that_were_asked_for_and_no_other(tmp_path):

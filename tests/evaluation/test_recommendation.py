@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from result_folders import with_mistakes, write_result
 
@@ -77,7 +79,7 @@ def test_a_blend_is_never_cheaper_than_its_own_member_nor_a_rival_if_it_has_no_o
     assert "blend" not in advice({"encoder": 1.0}).detail
 
 
-def test_a_test_score_gets_a_caution_only_beyond_chance(tmp_path):
+def test_a_test_score_outside_the_interval_gets_a_caution_with_its_cause(tmp_path):
     labels = np.arange(2000) % 2
 
     def caution(score, is_random_hold_out):
@@ -85,8 +87,9 @@ def test_a_test_score_gets_a_caution_only_beyond_chance(tmp_path):
         result = write_result(tmp_path, "model", labels, predicted, test_macro_f1=score, test_rows=400)
         return caution_about_test_score(compare([result])[0], is_random_hold_out)
 
-    assert caution(0.84, False) is None
-    assert "below its CV score. They differ from the training rows" in caution(0.7, False)
+    assert caution(0.8, False) is None
+    assert "chance alone" in caution(0.84, False)
+    assert re.search(r"outside its CV interval: below .* They differ from the training rows", caution(0.7, False))
     assert "more rows to learn from" in caution(0.9, True)
 
 
@@ -105,7 +108,7 @@ def test_a_cheap_winner_on_little_data_is_still_in_doubt(tmp_path):
 def test_a_clear_winner_stands_alone(tmp_path):
     advice = judge(tmp_path, 5000, best=(0.1, 60), cheap=(0.2, 1))
     assert advice.verdict == Verdict.WINNER
-    assert "Every cheaper candidate loses more than one point" in advice.detail
+    assert "Every much cheaper candidate loses more than one point" in advice.detail
     assert "Switching would save little time or space" in judge(tmp_path, 5000, best=(0.1, 1), dear=(0.2, 60)).detail
     assert "only model tried" in judge(tmp_path, 5000, best=(0.1, 1)).detail
 

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from matplotlib.image import imread
 from result_folders import with_mistakes, write_result
 
-from embedgrid.reporting.leaderboard import leaderboard_text, verdict_text
+from embedgrid.reporting.leaderboard import verdict_text
 from embedgrid.reporting.page import page_html
 from embedgrid.reporting.report import Section, write_report
 from embedgrid.runtime.errors import InputError
@@ -171,7 +171,7 @@ def test_a_damaged_result_leaves_the_last_report(tmp_path):
 
 
 def test_the_terminal_leaderboard_ranks_and_recommends(section):
-    lines = leaderboard_text(section.results).splitlines()
+    lines = verdict_text(section).splitlines()
     assert lines[2].split()[:3] == ["1", "@nbsvm", f"{100 * section.winner.cv_score:.1f}"]
     assert lines[7].split()[:2] == ["6", "majority"]
     advice = section.recommendation

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from embedgrid.evaluation.contrasts import leads_of_first
+from embedgrid.evaluation.comparison import leads_of_first
 from embedgrid.evaluation.folds import Folds
 from embedgrid.evaluation.refits import Refit, refitted_predictions
 from embedgrid.evaluation.results import Result, Validation

@@ -1,6 +1,6 @@
 """Intervals around cross-validated scores, and around each candidate's paired difference from the leader."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb, sqrt
 
@@ -77,17 +77,15 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     leader = results[0]
     if len({(result.folds_fingerprint, result.metric) for result in results}) > 1:
         raise InputError("These results differ in rows, folds or ranking metric. Compare each kind on its own.")
-    shared, scored = leader.validation, leader.validation.folds >= 0
-    arrays = (shared.labels[scored], shared.folds[scored], shared.groups[scored])
-    rows = FoldedRows(*arrays, len(leader.task.classes)) if leader.task.is_exclusive else FoldedTags(*arrays)
+    estimate = _estimator(leader)
     # The data picked the leader, so any pair might have been shown: correct for all pairs, not just the leader's.
     pairs = comb(len(results), 2)
 
     standings = [Standing(rank, result, {}, {}) for rank, result in enumerate(results, start=1)]
     for metric in leader.task.metrics:
-        best = _estimate(leader, metric, rows, scored)
+        best = estimate(leader, metric)
         for standing in standings:
-            own = _estimate(standing.result, metric, rows, scored)
+            own = estimate(standing.result, metric)
             standing.scores[metric] = own.interval(comparisons=1, lowest=0.0)
             standing.differences[metric] = (
                 Interval(0.0, 0.0, 0.0) if standing.rank == 1 else (own - best).interval(pairs, lowest=-1.0)
@@ -95,7 +93,32 @@ def compare(results: Sequence[Result]) -> list[Standing]:
     return standings
 
 
-def _estimate(result: Result, metric: str, rows: FoldedRows | FoldedTags, scored: np.ndarray) -> _Estimate:
-    predicted = result.validation.predicted[scored]
-    predicts_class = result.task.class_sizes(predicted) > 0
-    return _Estimate(np.array(result.fold_scores[metric]), *rows.influence(metric, predicted), predicts_class)
+def leads_of_first(sets: Sequence[Sequence[Result]], comparisons: int) -> list[Interval]:
+    """The first set's mean score minus that of each other set, such as the rows of a grid."""
+    estimate = _estimator(sets[0][0])
+
+    def mean(results: Sequence[Result]) -> _Estimate:
+        estimates = [estimate(result, result.metric) for result in results]
+        return _Estimate(
+            np.mean([each.fold_scores for each in estimates], axis=0),
+            np.mean([each.influence for each in estimates], axis=0),
+            np.mean([each.unseen_variances for each in estimates], axis=0),
+            np.logical_or.reduce([each.predicts_class for each in estimates]),
+        )
+
+    leader = mean(sets[0])
+    return [(leader - mean(results)).interval(comparisons, lowest=-1.0) for results in sets[1:]]
+
+
+def _estimator(example: Result) -> Callable[[Result, str], _Estimate]:
+    """For any result with the same rows and folds as `example`."""
+    shared, scored = example.validation, example.validation.folds >= 0
+    arrays = (shared.labels[scored], shared.folds[scored], shared.groups[scored])
+    rows = FoldedRows(*arrays, len(example.task.classes)) if example.task.is_exclusive else FoldedTags(*arrays)
+
+    def estimate(result: Result, metric: str) -> _Estimate:
+        predicted = result.validation.predicted[scored]
+        predicts_class = result.task.class_sizes(predicted) > 0
+        return _Estimate(np.array(result.fold_scores[metric]), *rows.influence(metric, predicted), predicts_class)
+
+    return estimate

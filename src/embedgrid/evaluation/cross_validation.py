@@ -104,10 +104,11 @@ def cross_validate_blend(
         return blended, decision.apply(blended)
 
     with one_blas_thread():
-        out_of_fold = _cross_fitted(scored, training, folds)
-        begun = perf_counter()
         kept, blend, decision = tuned(folds.scored)
-    return Validated((kept, blend), decision, *out_of_fold, perf_counter() - begun, perf_counter() - start)
+        fit_seconds = perf_counter() - start
+        # A blend of one is that member, and must not outrank it.
+        out_of_fold = _cross_fitted(scored, training, folds) if blend else (scores[kept[0]], predicted[kept[0]])
+    return Validated((kept, blend), decision, *out_of_fold, fit_seconds, perf_counter() - start)
 
 
 class _Tuner:

@@ -43,21 +43,24 @@ def recommend(standings: Sequence[Standing]) -> Recommendation:
 
 
 def caution_about_test_score(winner: Standing, is_random_hold_out: bool) -> str | None:
-    """A sentence, if the winner's test score is further from its CV score than chance would put it."""
+    """A sentence, if the winner's test score lies outside its CV interval, with the likely cause."""
     result, score = winner.result, winner.score
-    test_margin = 2 * sqrt(score.value * (1 - score.value) / result.test_rows) if result.test_rows else 0
-    if abs(result.test_score - score.value) <= hypot(test_margin, _margin(winner)):
+    if score.low <= result.test_score <= score.high:
         return None
     is_higher = result.test_score > score.value
-    if not is_random_hold_out:
+    test_margin = 2 * sqrt(score.value * (1 - score.value) / result.test_rows) if result.test_rows else 0
+    if abs(result.test_score - score.value) <= hypot(test_margin, _margin(winner)):
+        cause = "With so few test rows, chance alone can do that."
+    elif not is_random_hold_out:
         cause = "They differ from the training rows: trust the score of those that are more like the texts to come."
     elif is_higher:
         cause = "The likely cause is that this fit had more rows to learn from than a fold has."
     else:
         cause = "Plan on the lower score."
+    side = "above" if is_higher else "below"
     return (
-        f"On the test rows it scored {percent(result.test_score)}, "
-        f"clearly {'above' if is_higher else 'below'} its CV score. {cause}"
+        f"On the test rows it scored {percent(result.test_score)}, outside its CV interval: "
+        f"{side} {points(score.high if is_higher else score.low)}. {cause}"
     )
 
 
@@ -96,7 +99,7 @@ def _against_rivals(winner: Standing, rivals: list[Standing]) -> tuple[Verdict, 
         return Verdict.TOO_SMALL, winner, f"{offer(undecided[0])}. {loss}"
 
     on_cost = (
-        "Every cheaper candidate loses more than one point."
+        "Every much cheaper candidate loses more than one point."
         if cheaper
         else "Switching would save little time or space."
     )

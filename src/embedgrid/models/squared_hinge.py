@@ -5,7 +5,7 @@ generator, so folds in threads would not be repeatable.
 """
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 
 from embedgrid.features.base import Matrix
 from embedgrid.features.frequencies import squared_column_lengths
@@ -41,7 +41,7 @@ class SquaredHinge:
         self._on_rows = features.shape[1] > _FEATURES_PER_ROW * len(signs) or not issparse(features)
         # Products are quickest when they jump about in the smaller of the two tables, which is then the rows'.
         by_feature = issparse(features) and features.shape[1] > len(signs) and signs.shape[1] >= _MANY_COLUMNS
-        self._features = features.tocsc() if by_feature else features
+        self._features = csc_array(features) if by_feature else features
         self._weights = np.zeros((features.shape[0 if self._on_rows else 1], signs.shape[1]), signs.dtype)
         self._scores, self._intercept = np.zeros_like(signs), signs.mean(axis=0)
         if not self._on_rows:

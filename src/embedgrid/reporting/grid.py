@@ -8,8 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from embedgrid.evaluation.comparison import Interval
-from embedgrid.evaluation.contrasts import leads_of_first
+from embedgrid.evaluation.comparison import Interval, leads_of_first
 from embedgrid.evaluation.results import Result
 from embedgrid.evaluation.wording import listed, points
 

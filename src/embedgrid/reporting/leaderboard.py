@@ -5,16 +5,10 @@ from collections.abc import Sequence
 from html import escape
 
 from embedgrid.evaluation.comparison import Standing
-from embedgrid.evaluation.results import Result
 from embedgrid.evaluation.wording import METRIC_NAMES, duration, points, signed_points
 from embedgrid.reporting.section import Section
 
 _HEADER = ("#", "candidate", "CV", "95% interval", "vs leader (95%)", "test", "fit")
-
-
-def leaderboard_text(results: Sequence[Result]) -> str:
-    """One data set's ranking and recommendation."""
-    return verdict_text(Section(list(results)))
 
 
 def verdict_text(section: Section) -> str:

@@ -34,8 +34,12 @@ def usage(section: Section) -> Usage:
 
 
 def predict_command(model: Path, result: Result) -> str:
-    allowed = [part for path in result.outside_classes for part in ("--allow", path)]
-    return shlex.join(["embedgrid", "predict", model.as_posix(), "NEW.csv", "--output", "labelled.csv", *allowed])
+    options = ["--output", "labelled.csv", *allow_options(result)]
+    return shlex.join(["embedgrid", "predict", model.as_posix(), "NEW.csv", *options])
+
+
+def allow_options(result: Result) -> list[str]:
+    return [part for path in result.outside_classes for part in ("--allow", path)]
 
 
 def _save_command(result: Result) -> str:

@@ -65,7 +65,10 @@ def run_in_memory(
     check = with_cut_texts(corpus.check, runner.cut_texts)
     notes, cautions = plan.chosen["notes"], plan.chosen["cautions"]
     section = Section(results, check, {}, corpus.is_hold_out, corpus.place_name, notes, cautions, skipped=skipped)
-    return Study(section, final, partial(explain, model, winner, dataset.train, dataset.training(winner.config)))
+    held_out = dataset.test if corpus.is_hold_out else None
+    return Study(
+        section, final, partial(explain, model, winner, dataset.train, dataset.training(winner.config), held_out)
+    )
 
 
 class _Runner:

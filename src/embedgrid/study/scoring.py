@@ -51,7 +51,7 @@ def score_candidate(candidate: Candidate, identity: Identity, dataset: Dataset, 
     validated = cross_validate(candidate, dataset.train, training, dataset.folds, identity.name)
     validated = replace(validated, fit_seconds=validated.fit_seconds + encoding_seconds)
     model = TextModel(dataset.task, dataset.columns, [validated.fitted.compacted()], validated.decision)
-    notes = validated.fitted.model.notes() | {"device": candidate.pick_device(training.device)}
+    notes: dict[str, Any] = validated.fitted.model.notes() | {"device": candidate.pick_device(training.device)}
     if len(dataset.columns) > 1:
         pairs = zip(dataset.columns, validated.fitted.columns, strict=True)
         notes["chosen"] = notes.get("chosen", {}) | {

@@ -15,6 +15,7 @@ from embedgrid.pipeline.dvc.workspace import folder_of
 from embedgrid.pipeline.stages.graph import Step
 from embedgrid.reporting.leaderboard import verdict_text
 from embedgrid.reporting.section import Section
+from embedgrid.reporting.usage import allow_options, predict_command
 from embedgrid.runtime.folders import replacing
 from embedgrid.storage.files import MANIFEST, copy_files, is_model_file
 from embedgrid.tracking.mlflow_model import model_files, write_mlflow_files
@@ -73,8 +74,7 @@ def summary(sections: dict[str, Section], study: Path) -> str:
     lines = []
     for dataset, section in sections.items():
         model = study / layout.MODELS / dataset
-        allowed = [part for path in section.winner.outside_classes for part in ("--allow", path)]
-        command = shlex.join(["embedgrid", "predict", str(model), "NEW.csv", "--output", "labelled.csv", *allowed])
+        allowed, command = allow_options(section.winner), predict_command(model, section.winner)
         lines += ["", verdict_text(section), "", f"Model:  {model}"]
         if (_previous(model) / MANIFEST).is_file():
             compare = shlex.join(["embedgrid", "evaluate", str(_previous(model)), str(model), "LABELLED.csv", *allowed])

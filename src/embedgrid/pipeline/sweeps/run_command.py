@@ -69,14 +69,17 @@ def _run_one(config: DictConfig) -> None:
     folder = Path(hydra.runtime.output_dir)
     save_settings(config, hydra)
     with using_cache():
-        if job.run(name, folder)["reused"]:
+        outcome = job.run(name, folder)
+        if outcome["reused"]:
             print(f"{name} was finished already; its result comes from the cache.")
 
     from embedgrid.evaluation.result_files import load_result
+    from embedgrid.pipeline.stages.report import section_of
     from embedgrid.pipeline.sweeps import pending_runs
-    from embedgrid.reporting.leaderboard import leaderboard_text
+    from embedgrid.reporting.leaderboard import verdict_text
 
     pending_runs.note(folder)
     pending_runs.log_noted()
-    print(f"\n{leaderboard_text([load_result(folder)])}\n")
+    section = section_of([load_result(folder)], Path(outcome["corpus"]))
+    print(f"\n{verdict_text(section)}\n")
     print(f"Model:  {folder / 'model'}\nResult: {folder / 'result.json'}")

@@ -73,8 +73,8 @@ class Sweep:
 
 def _report(done: list["JobState"], folder: Path, command: str) -> None:
     from embedgrid.evaluation.result_files import load_result
-    from embedgrid.pipeline.stages.report import report
-    from embedgrid.reporting.leaderboard import leaderboard_text
+    from embedgrid.pipeline.stages.report import report, section_of
+    from embedgrid.reporting.leaderboard import verdict_text
 
     # Only results with the same rows, folds and metric can be ranked together. Repeated settings count once.
     groups: dict[tuple[str, str, str], dict[str, Result]] = defaultdict(dict)
@@ -84,9 +84,9 @@ def _report(done: list["JobState"], folder: Path, command: str) -> None:
         group.setdefault(result.fingerprint, result)
     sections = [(list(results.values()), Path(corpus)) for (corpus, *_), results in groups.items()]
     report(sections, folder, [command])
-    for results, _ in sections:
+    for results, corpus in sections:
         if best := ranked(results)[0].folder:
             pending_runs.note(best, folder / "report.html")
-        print(f"\n{leaderboard_text(results)}")
+        print(f"\n{verdict_text(section_of(results, corpus))}")
     pending_runs.log_noted()
     print(f"\nReport: {folder / 'report.html'}")
