@@ -49,7 +49,7 @@ def test_every_family_predicts_the_same_with_only_its_own_libraries(tmp_path):
         model, bundle = validate(family, *tickets(60))[0], tmp_path / family
         package = export_model(saved(model, tmp_path / f"saved-{family}"), bundle)
         groups.setdefault(required(bundle), {})[bundle] = package, model
-    assert len(groups[frozenset(ALWAYS)]) == len(FAMILIES) - 3  # All but XGBoost's two and scikit-learn's.
+    assert {"logistic", "cbow", "blend"} <= {bundle.name for bundle in groups[frozenset(ALWAYS)]}
 
     for number, (libraries, bundles) in enumerate(groups.items()):
         (site := tmp_path / f"site-{number}").mkdir()

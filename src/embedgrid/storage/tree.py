@@ -64,7 +64,7 @@ def kinds_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         if "kind" in value:
             yield value["kind"]
-        value = list(value.get("fields", value.get("dict", {})).values())
+        value = list((value.get("fields") or value.get("dict") or {}).values())
     for item in value if isinstance(value, list) else ():
         yield from kinds_in(item)
 
