@@ -20,12 +20,14 @@ def install(source, folder):
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     run(folder, folder / "bin/python", "-m", "pip", "install", "--no-deps", "--ignore-installed", source)
     assert (site / "embedgrid/py.typed").is_file()
+    assert (site / "hydra_plugins/embedgrid_launcher.py").is_file()
     assert str(site) in run(folder, folder / "bin/python", "-c", "import embedgrid; print(embedgrid.__file__)")
     return folder / "bin/embedgrid"
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_every_way_in_works(kind, tmp_path):
+def test_every_way_in_works(kind, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     home = tmp_path / "my work"
     home.mkdir()
     if kind == "wheel":
