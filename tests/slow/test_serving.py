@@ -74,10 +74,11 @@ def test_bundles_install_with_pip_and_predict_as_the_study_did(tmp_path):
         tags=(embedgrid.compare(tagged_tickets(200), multi_label=True, plan="fast").model, TEXTS),
         table=(embedgrid.compare(table(200), label="label", with_columns="amount", plan="fast").model, table(30)),
     )
+    assert sum(path.stat().st_size for path in site.rglob("*")) < 500e6
     install(encoder=(encoder_blend(tmp_path / "tiny"), TEXTS))
     install(trees=(validate("xgboost", *tickets(90))[0], TEXTS))
 
-    unwanted = {"embedgrid", "torch", "dvc", "hydra", "mlflow", "pandas", "sklearn", "nvidia"}
+    unwanted = {"embedgrid", "torch", "dvc", "hydra", "mlflow", "pandas", "pyarrow", "sklearn", "nvidia"}
     assert not unwanted & {path.name for path in site.iterdir()}
     assert not (tmp_path / "none").exists()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from importlib import metadata
 
-ALWAYS = ("backports.zstd", "numpy", "polars", "pyarrow", "safetensors", "scipy", "xxhash")
+ALWAYS = ("backports.zstd", "numpy", "polars", "safetensors", "scipy", "xxhash")
 # By a component's id, without its version. What only training needs, such as torch for CBOW, is not here.
 _BY_COMPONENT = {
     "nltk_tokenizer": ("filelock", "joblib", "nltk", "platformdirs", "psutil", "pyarrow", "requests", "tqdm"),

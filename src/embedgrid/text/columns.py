@@ -52,7 +52,12 @@ def _is_arrow_backed(texts: Any) -> bool:
 def _from_objects(values: list[Any]) -> pl.Series:
     if all(isinstance(value, str) for value in values):
         return pl.Series(values, dtype=pl.String)
-    import pyarrow as pa
+    return pl.Series([_plain(value) for value in values])
 
-    # from_pandas reads NaN and pd.NA as missing.
-    return pl.Series(pa.array([list(v) if isinstance(v, np.ndarray | tuple) else v for v in values], from_pandas=True))
+
+def _plain(value: Any) -> Any:
+    """Any sequence as a list, and NaN and pandas' NA as None."""
+    if isinstance(value, np.ndarray | tuple | list):
+        return [item if isinstance(item, str) else _plain(item) for item in value]
+    is_nan = isinstance(value, float | np.floating) and np.isnan(value)
+    return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value

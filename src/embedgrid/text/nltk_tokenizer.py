@@ -9,7 +9,8 @@ from embedgrid.runtime.progress import progress
 from embedgrid.runtime.settings import require_choice
 from embedgrid.runtime.threads import thread_count
 from embedgrid.text.nltk_data import with_nltk_data
-from embedgrid.text.tokenizer import Numbered, Tokenizer, joined, numbered, text_blocks
+from embedgrid.text.pieces import Numbered, joined, numbered
+from embedgrid.text.tokenizer import Tokenizer, text_blocks
 from embedgrid.text.tokens import Tokens
 
 # About as much text as one core tokenises while another process starts.

@@ -1,14 +1,12 @@
 """The steps that all tokenizers share: from a column of texts to `Tokens`."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from embedgrid.runtime.threads import map_in_threads
 from embedgrid.storage.components import Stored
@@ -18,16 +16,8 @@ from embedgrid.text.tokens import Tokens
 _BLOCK_BYTES = 4_200_000
 # Up to here, the fixed cost of Arrow's calls outweighs their speed.
 _FEW_TEXTS = 4
-# Arrow's own allocator holds on to what a block frees, so the next steps would pay for fresh pages.
-_POOL = pa.system_memory_pool()
-
-
-class Numbered(NamedTuple):
-    """Lists of strings as ids into their distinct strings, which are in no special order."""
-
-    ids: np.ndarray
-    offsets: np.ndarray
-    strings: pa.Array
+# An exported model does without Arrow, as it takes 150 MB.
+_HAS_ARROW = find_spec("pyarrow") is not None
 
 
 @dataclass
@@ -36,7 +26,7 @@ class Tokenizer(Stored):
 
     def __call__(self, texts: pl.Series) -> Tokens:
         """Tokenise strings. Lists of tokens are taken as they are."""
-        return self.tokenise(texts) if texts.dtype == pl.String else joined([numbered(texts.to_arrow())])
+        return self.tokenise(texts) if texts.dtype == pl.String else _from_column(texts)
 
     def tokenise(self, texts: pl.Series) -> Tokens:
         raise NotImplementedError
@@ -57,66 +47,23 @@ class PieceTokenizer(Tokenizer):
     def tokenise(self, texts: pl.Series) -> Tokens:
         if len(texts) <= _FEW_TEXTS:
             return _from_lists(self.words_of(texts).to_list())
-        return joined(map_in_threads(self._by_piece, text_blocks(texts, _BLOCK_BYTES)))
+        if not _HAS_ARROW:
+            return _from_column(self.words_of(texts))
+        from embedgrid.text.pieces import by_piece, joined
 
-    def _by_piece(self, texts: pl.Series) -> Numbered:
-        pieces = numbered(_pieces(self.before_cutting(texts).to_arrow()))
-        words = numbered(self.words_of(pl.Series(pieces.strings)).to_arrow())
-        in_order = pc.take(_lists(words.offsets, _to_arrow(words.ids)), _to_arrow(pieces.ids), memory_pool=_POOL)
-        return Numbered(_to_numpy(in_order.values), _to_numpy(in_order.offsets)[pieces.offsets], words.strings)
-
-
-def _pieces(texts: pa.LargeStringArray) -> pa.LargeListArray:
-    """Cut after each run of spaces and line ends. Unlike Arrow's split, this copies no text."""
-    _, bounds, content = texts.buffers()
-    bounds = np.frombuffer(bounds, np.int64)[texts.offset :][: len(texts) + 1]
-    codes = np.frombuffer(content, np.uint8)[: bounds[-1]]
-    is_blank = (codes == ord(" ")) | (codes == ord("\n"))
-    is_cut = np.zeros(len(codes) + 1, bool)
-    np.greater(is_blank[:-1], is_blank[1:], out=is_cut[1:-1])
-    is_cut[bounds] = True
-    cuts = np.flatnonzero(is_cut)
-    pieces = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), content)
-    return _lists(cuts.searchsorted(bounds), pieces)
-
-
-def _lists(offsets: np.ndarray, values: pa.Array) -> pa.LargeListArray:
-    return pa.LargeListArray.from_arrays(_to_arrow(offsets), values)
-
-
-# Arrow's own conversions import pandas, which takes longer than a small study's tokenising.
-def _to_arrow(numbers: np.ndarray) -> pa.Array:
-    return pl.Series(numbers).to_arrow()
-
-
-def _to_numpy(numbers: pa.Array) -> np.ndarray:
-    return np.from_dlpack(numbers)
+        blocks = text_blocks(texts, _BLOCK_BYTES)
+        return joined(map_in_threads(lambda block: by_piece(self.before_cutting(block), self.words_of), blocks))
 
 
 def text_blocks(texts: pl.Series, size: int) -> list[pl.Series]:
     return [texts[rows] for rows in row_blocks(offsets_of(texts.str.len_bytes().to_numpy()), size)]
 
 
-def numbered(lists: pa.Array) -> Numbered:
-    encoded = pc.dictionary_encode(lists.flatten(), memory_pool=_POOL)
-    offsets = _to_numpy(lists.offsets).astype(np.int64)
-    return Numbered(_to_numpy(encoded.indices), offsets - offsets[0], encoded.dictionary)
-
-
-def joined(numbered_blocks: Iterable[Numbered]) -> Tokens:
-    blocks = list(numbered_blocks)
-    distinct = pc.dictionary_encode(pa.concat_arrays([block.strings for block in blocks], _POOL), memory_pool=_POOL)
-    order = pc.array_sort_indices(distinct.dictionary)
-    rank = np.empty(len(order), np.int32)
-    rank[_to_numpy(order)] = np.arange(len(order))
-    new_ids = rank[_to_numpy(distinct.indices)]
-    offsets = offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks]))
-    ids = np.empty(offsets[-1], np.int32)
-    token = string = 0
-    for block in blocks:
-        new_ids[string:].take(block.ids, out=ids[token : token + len(block.ids)], mode="clip")
-        token, string = token + len(block.ids), string + len(block.strings)
-    return Tokens(ids, offsets, distinct.dictionary.take(order).to_pylist())
+def _from_column(lists: pl.Series) -> Tokens:
+    tokens = lists.explode().drop_nulls()
+    words = tokens.unique().sort()
+    ids = tokens.cast(pl.Enum(words)).to_physical().to_numpy()
+    return Tokens(ids.astype(np.int32), offsets_of(lists.list.len().to_numpy().astype(np.int64)), words.to_list())
 
 
 def _from_lists(lists: list[list[str]]) -> Tokens:
