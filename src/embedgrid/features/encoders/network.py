@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from embedgrid.runtime.devices import pick_device
+from embedgrid.runtime.devices import has_gpu_driver, pick_device
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.threads import map_in_threads
 
@@ -23,8 +23,8 @@ _BATCH_TOKENS = {"cpu": 384, "cuda": 16_384}
 
 
 def onnx_device(wanted: str) -> str:
-    if wanted == "cpu":
-        return wanted
+    if wanted == "cpu" or not has_gpu_driver():
+        return pick_device(wanted, "ONNX Runtime", has_cuda=False)
     import onnxruntime
 
     return pick_device(wanted, "ONNX Runtime", "CUDAExecutionProvider" in onnxruntime.get_available_providers())
