@@ -41,3 +41,10 @@ def test_words_without_spaces_get_their_vectors_by_longest_match():
         ["款"],
     ]
     assert coverage(vectors, RegexTokenizer()(pl.Series(texts[:1])))["tokens"] == 1
+
+
+@pytest.mark.parametrize("punctuation", [False, True])
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_every_ascii_character_is_tokenised_alike_alone_and_in_bulk(lowercase, punctuation):
+    tokenizer, text = RegexTokenizer(lowercase, punctuation), "".join(f"A{chr(code)}b<br />" for code in range(128))
+    assert tokenizer(pl.Series([text])).to_lists() * 10 == tokenizer(pl.Series([text] * 10)).to_lists()

@@ -362,8 +362,9 @@ def test_a_background_process_does_the_logging(study):
 
 
 def test_the_caller_logs_if_the_background_process_dies(study):
+    others = set(active_children())  # Earlier tests may have left joblib's workers.
     with background_logging(study) as logger:
-        [process] = active_children()
+        [process] = set(active_children()) - others
         process.terminate()
         assert log_in_background(logger, study)
     assert_whole(study)

@@ -56,7 +56,7 @@ def cross_validate(
         held, matrix = folds.held(fold), None
         for number, fitted in enumerate(candidate.fitted_trials(trials, encoded, training, folds.rest(fold))):
             matrix = fitted.matrix(encoded, held) if matrix is None else matrix
-            raw[number, held] = fitted.model.scores(matrix)
+            raw[number, held] = fitted.model.compacted().scores(matrix)
 
     # With nothing to choose, the last fit need not wait for the folds. It comes last, when imports are paid for.
     jobs = [*range(len(folds)), *[None] * (len(trials) == 1)]

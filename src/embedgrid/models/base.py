@@ -55,7 +55,7 @@ class Model(Stored):
             yield trial
 
     def compacted(self) -> Self:
-        """The fitted model, ready to be stored."""
+        """The fitted model with its weights as they are stored, perhaps in fewer bits."""
         return self
 
     def outside_classes(self) -> list[str]:

@@ -25,7 +25,7 @@ class ScikitLearn(Model):
     classes_: int = learned()
     seen_: np.ndarray = learned()  # The classes that it was fitted on, in the order of its columns; none for tags.
     dense_: bool = learned()
-    file_: np.ndarray = learned()  # The fitted classifier in skops' format, once `compacted` has written it.
+    file_: np.ndarray = learned()  # The fitted classifier in skops' format, once it has been stored.
 
     @classmethod
     def of(cls, classifier: Any) -> Self:
@@ -78,11 +78,10 @@ class ScikitLearn(Model):
         scores[:, self.seen_] = seen
         return scores
 
-    def compacted(self) -> Self:
+    def before_storing(self) -> None:
         from skops.io import dumps
 
         self.file_ = np.frombuffer(dumps(self.classifier), np.uint8)
-        return self
 
     def outside_classes(self) -> list[str]:
         from skops.io import get_untrusted_types

@@ -10,6 +10,9 @@ from embedgrid.storage.allowed import Allowed
 class Stored:
     """A dataclass whose fields are plain values, arrays, other `Stored` objects, or lists and dicts of those."""
 
+    def before_storing(self) -> None:
+        """Called before saving, for a component that must first put something into its fields."""
+
     def restored(self, allow: Allowed) -> None:
         """Called after loading, for a component that has more to open than its fields."""
 

@@ -20,6 +20,7 @@ _MANY_WORDS = 5_000  # A longer list is stored as an array, which can be compres
 def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
     """A JSON value for `value`, which refers by position to the arrays that this adds to `arrays`."""
     if isinstance(value, Stored):
+        value.before_storing()
         path = class_path(type(value))
         fields = {field.name: flatten(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
         return {"kind": ID_BY_CLASS.get(path, OUTSIDE + path), "fields": fields}

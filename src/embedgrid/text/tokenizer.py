@@ -40,13 +40,16 @@ class PieceTokenizer(Tokenizer):
         """The list of tokens in each text or piece."""
         raise NotImplementedError
 
+    def words_of_few(self, texts: pl.Series) -> list[list[str]]:
+        return self.words_of(texts).to_list()
+
     def before_cutting(self, texts: pl.Series) -> pl.Series:
         """Apply any rule of `words_of` that does look across a space."""
         return texts
 
     def tokenise(self, texts: pl.Series) -> Tokens:
         if len(texts) <= _FEW_TEXTS:
-            return _from_lists(self.words_of(texts).to_list())
+            return _from_lists(self.words_of_few(texts))
         if not _HAS_ARROW:
             return _from_column(self.words_of(texts))
         from embedgrid.text.pieces import by_piece, joined
