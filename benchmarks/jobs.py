@@ -39,15 +39,8 @@ def tfidf_vectors(race: Race) -> None:
     peer = Side("pooling.tutorial", {"sample": sample})
     method = f"GloVe vectors of {race.table_words:,} words; the loop timed on {sample:,} texts and scaled"
     race.run(ours, peer)
-    print_result(
-        "raw text → TF-IDF-weighted vectors",
-        "the tutorial's loop",
-        peer,
-        ours,
-        (100, 200),
-        _same_rows(ours, peer),
-        method,
-    )
+    job = "raw text → TF-IDF-weighted vectors"
+    print_result(job, "the tutorial's loop", peer, ours, (None, None), _same_rows(ours, peer), method)
 
 
 def ngrams(race: Race) -> None:
