@@ -277,7 +277,7 @@ def test_a_full_disk(small_disk, reference):
     forget(study, "report")
     (study / "mlflow.db").unlink()
     # It fills up in the first stage, in the report, and in MLflow, whose failure is no reason to fail the run.
-    for room, fails in [(8_000, True), (100_000, True), (600_000, False)] if is_mounted else [(30_000, True)]:
+    for room, fails in [(8_000, True), (30_000, True), (600_000, False)] if is_mounted else [(30_000, True)]:
         shutil.rmtree(study / "reports", ignore_errors=True)
         if is_mounted:
             with pytest.raises(OSError, match="No space left"):

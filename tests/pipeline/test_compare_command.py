@@ -71,6 +71,14 @@ def test_dvc_has_nothing_to_retrain(study):
     assert stages_run(study) == set()
 
 
+def test_a_plan_with_no_blend_and_a_winner_that_picks_a_device(study):
+    edit_yaml(study / "params.yaml", candidates=["counts+xgboost"], blend=[])
+    shutil.rmtree(study / "data/results")
+    compare_again(study)
+    assert list(scores(study / "reports")) == ["counts+xgboost"]
+    assert stages_run(study) == set()
+
+
 def test_a_changed_file_updates_the_study_and_a_failed_run_says_what_is_stale(study):
     edit_yaml(study / "params.yaml", candidates=["svm"], blend=[])
     table = write_table(own_file(study), *tickets(150))

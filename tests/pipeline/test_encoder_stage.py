@@ -53,4 +53,4 @@ def test_hydra_agrees_and_another_encoder_retrains_nothing_else(finished, tmp_pa
     run(study, "embedgrid", "run", "-m", "features=e5_small", "model=ridge", "hydra.sweep.dir=sweep")
     assert scores(study / "sweep")["e5_small+ridge"] == scores(study / "reports")["e5_small+ridge"]
     edit_yaml(study / "conf/features/e5_small.yaml", prefix="the ")
-    assert {stage for stage in stages_run(study) if "train" in stage} == {"train@tickets-e5_small-ridge"}
+    assert {stage for stage in stages_run(study) if "train" in stage} == {"train@tickets-e5_small+ridge"}

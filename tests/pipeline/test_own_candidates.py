@@ -1,5 +1,6 @@
 """Classifiers from scikit-learn or from the user's own file, and one model twice in a plan."""
 
+import csv
 import json
 import sys
 
@@ -78,6 +79,6 @@ def test_dvc_exp_show_has_the_setting_and_its_score(study):
     run(study, "git", "add", "--all")
     run(study, "git", "commit", "-m", "Run")
     run(study, "dvc", "exp", "run", "-S", "variants.peaked.model.power=2")
-    header, *rows = (line.split(",") for line in run(study, "dvc", "exp", "show", "--csv").splitlines() if line)
+    header, *rows = filter(None, csv.reader(run(study, "dvc", "exp", "show", "--csv").splitlines()))
     setting, score = header.index("variants.peaked.model.power"), header.index("tickets.cv_peaked")
     assert len({(row[setting], row[score]) for row in rows if row[setting] in ("2", "4")}) == 2

@@ -56,7 +56,7 @@ class CbowClassifier(SharesVectors, Classifier):
         features = FirstTokens(
             self.max_words, self.max_tokens, None if self.vectors is None else load_vectors(self.vectors)
         )
-        self._fit_on_texts(X, y, sample_weight, features, model, device=model.pick_device(self.device))
+        self._fit_on_texts(X, y, sample_weight, features, model, device=self.device)
         self.history_ = self.model_.members[0].model.notes()["history"]
         return self
 

@@ -42,10 +42,8 @@ def cross_validate(
     candidate: Candidate, inputs: Inputs, training: Training, folds: Folds, name: str = "folds"
 ) -> Validated[Candidate]:
     start = perf_counter()
-    training = replace(training, device=candidate.model.pick_device(training.device))
-    indexing = perf_counter()
     candidate, encoded = candidate.indexed(inputs)
-    index_seconds = perf_counter() - indexing + sum(column.features.seconds_saved for column in candidate.columns)
+    index_seconds = perf_counter() - start + sum(column.features.seconds_saved for column in candidate.columns)
     trials = candidate.model.trials(len(training))
     raw = np.zeros((len(trials), len(training), training.classes), np.float32)
 

@@ -76,7 +76,8 @@ class Candidate(Stored):
         """As `fitted`, with each of the model's trials in turn. They share their features."""
         columns = [replace(column, features=copy(column.features)) for column in self.columns]
         blocks = [column.features.fit_transform(part, rows) for column, part in zip(columns, encoded, strict=True)]
-        training = replace(training if rows is None else training.of_rows(rows), features=columns[0].features)
+        training = training if rows is None else training.of_rows(rows)
+        training = replace(training, features=columns[0].features, device=self.model.pick_device(training.device))
         for column, weight in zip(columns, column_weights(blocks, training), strict=True):
             column.weight = weight
         for model in self.model.fit_trials(trials, joined(columns, blocks), training):

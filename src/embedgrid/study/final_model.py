@@ -24,9 +24,7 @@ def final_model(model: TextModel, result: Result, dataset: Dataset) -> TextModel
 
     def refitted(member: Candidate) -> Candidate:
         candidate, encoded = member.indexed(rows)
-        return candidate.fitted(
-            encoded, replace(training, device=member.model.pick_device(training.device))
-        ).compacted()
+        return candidate.fitted(encoded, training).compacted()
 
     if dataset.corpus.is_hold_out:
         for column in model.members[0].columns:

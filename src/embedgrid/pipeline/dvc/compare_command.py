@@ -67,7 +67,8 @@ def _run_stages(logger: BackgroundLogger, verbose: bool, show: Callable[[str], N
     heal_cache()
     configure()
     datasets = workspace.read_spec("report")["rows"]
-    steps = [step for dataset in datasets for step in steps_for(Step("refit", dataset), workspace.spec_of)]
+    # dvc.yaml has a blend stage even for a plan that blends nothing.
+    steps = steps_for([Step(stage, dataset) for dataset in datasets for stage in ("refit", "blend")], workspace.spec_of)
     with one_display(len(steps) + 2) as begin:
         for step in steps:
             begin(str(step))

@@ -1,6 +1,6 @@
 """The stages, declared once. DVC, `compare` and Hydra's jobs all read them here, and a test holds dvc.yaml to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -88,8 +88,8 @@ def result_step(dataset: str, name: str) -> Step:
     return Step("blend", dataset) if name == "blend" else Step("train", dataset, name)
 
 
-def steps_for(last: Step, spec_of: Callable[[Step], Spec]) -> list[Step]:
-    """`last` and all that it needs, each after its inputs."""
+def steps_for(wanted: Iterable[Step], spec_of: Callable[[Step], Spec]) -> list[Step]:
+    """These steps and all that they need, each after its inputs."""
     steps: dict[Step, None] = {}
 
     def visit(step: Step) -> None:
@@ -98,5 +98,6 @@ def steps_for(last: Step, spec_of: Callable[[Step], Spec]) -> list[Step]:
                 visit(needed)
             steps[step] = None
 
-    visit(last)
+    for step in wanted:
+        visit(step)
     return list(steps)

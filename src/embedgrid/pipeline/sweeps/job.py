@@ -53,7 +53,7 @@ class Job:
         """Put the result in `folder`. Returns its CV score, its corpus, and whether it was finished already."""
         specs, reused = self.specs(), False
         made: dict[str, Path] = {}
-        for step in steps_for(Step("refit", self.choices["dataset"]), lambda step: specs[step.spec_name]):
+        for step in steps_for([Step("refit", self.choices["dataset"])], lambda step: specs[step.spec_name]):
             spec = specs[step.spec_name]
             inputs = {keyword: made[needed.stage] for keyword, needed in step.inputs(spec).items()}
             reused |= step.stage == "train" and is_whole(entry(step.function, spec, **inputs))
