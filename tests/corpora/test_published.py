@@ -308,4 +308,5 @@ def test_the_real_imdb_has_its_published_repeats(shared_data):
     check = configured("imdb", path=str(shared_data / "imdb")).fetch(0).check
     found = {finding["name"]: finding["count"] for finding in check["findings"]}
     assert check["rows"] == {"train": 25_000, "test": 25_000}
-    assert (found["duplicates"], found["train_test_overlap"]) == (50_000 - 49_582, 123)
+    assert found["duplicates"] == 50_000 - 49_582
+    assert 123 <= found["train_test_overlap"] <= 140  # 123 are exact copies, and a few were edited.

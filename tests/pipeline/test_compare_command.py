@@ -74,6 +74,7 @@ def test_dvc_has_nothing_to_retrain(study):
 def test_a_plan_with_no_blend_and_a_winner_that_picks_a_device(study):
     edit_yaml(study / "params.yaml", candidates=["counts+xgboost"], blend=[])
     shutil.rmtree(study / "data/results")
+    own_file(study)
     compare_again(study)
     assert list(scores(study / "reports")) == ["counts+xgboost"]
     assert stages_run(study) == set()
@@ -118,6 +119,7 @@ def test_dvc_makes_the_same_numbers_again(study):
 @pytest.mark.slow
 def test_a_colleague_needs_only_git_and_dvc_pull(study, tmp_path):
     edit_yaml(study / "params.yaml", candidates=["naive_bayes"], blend=[])
+    shutil.rmtree(study / "data/results")  # Those of dropped candidates are not pushed, so the blend would run again.
     table = own_file(study)
     compare_again(study)
     run(study, "dvc", "remote", "add", "--default", "shared", tmp_path / "remote")

@@ -31,11 +31,11 @@ def recipe(corpora_environment, tmp_path_factory):
 
 
 @pytest.fixture
-def nltk_data(corpora_environment, monkeypatch):
+def local_nltk(nltk_data, monkeypatch):
     import nltk
 
-    monkeypatch.setattr(nltk.data, "path", [corpora_environment["NLTK_DATA"]])
-    monkeypatch.setenv("NLTK_DATA", corpora_environment["NLTK_DATA"])
+    monkeypatch.setattr(nltk.data, "path", [str(nltk_data)])
+    monkeypatch.setenv("NLTK_DATA", str(nltk_data))
 
 
 @pytest.mark.parametrize(("name", "published"), [("newsgroups_counts", 0.6240), ("newsgroups_tfidf", 0.6965)])
@@ -67,7 +67,7 @@ def test_nbsvm_beats_its_published_imdb_score(shared_data):
     assert NbSvmClassifier().fit(train["text"], train["label"]).score(test["text"], test["label"]) > 0.9122
 
 
-def test_nltk_tokens_equal_the_plain_loop(nltk_data, shared_data):
+def test_nltk_tokens_equal_the_plain_loop(local_nltk, shared_data):
     from nltk import WordNetLemmatizer, word_tokenize
 
     from embedgrid.text.nltk_tokenizer import NltkTokenizer
@@ -79,7 +79,7 @@ def test_nltk_tokens_equal_the_plain_loop(nltk_data, shared_data):
     assert NltkTokenizer()(posts).to_lists() == [list(map(lemmatize, word_tokenize(post.lower()))) for post in posts]
 
 
-def test_the_recipes_examples_from_raw_text(nltk_data):
+def test_the_recipes_examples_from_raw_text(local_nltk):
     counts = NgramVectorizer(weighting="counts", tokenizer="nltk")
     matrix = counts.fit_transform(["This is a book", "These are pens and my pen is here"])
     assert matrix.toarray().tolist() == [[1, 0, 0, 1, 0, 1, 0, 0, 0, 1], [0, 1, 1, 0, 1, 1, 1, 2, 1, 0]]
