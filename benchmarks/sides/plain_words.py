@@ -9,7 +9,7 @@ _SPACES = {
 
 
 def spaced(text: str) -> str:
-    return text.replace("<br />", " ").lower().translate(_SPACES)
+    return unicodedata.normalize("NFKC", text.replace("<br />", " ")).lower().translate(_SPACES)
 
 
 def words_of(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from embedgrid.models.base import Training
 from embedgrid.models.planes import SparsePlane
-from embedgrid.models.squared_hinge import SquaredHinge
+from embedgrid.models.squared_hinge import SquaredHinge, tolerance_for
 from embedgrid.text.blocks import reciprocal, row_sums, sparse_rows, stack_rows
 from embedgrid.text.key_table import KeyTable
 
@@ -47,5 +47,5 @@ def sparse_svm_path(
     weights = training.row_weights().repeat(_CLASSES_PER_ROW)
     solver = SquaredHinge(paired, is_right[:, None], weights)
     for cost in costs:
-        coefficients, intercept = solver.solve(cost, final)
+        coefficients, intercept = solver.solve(cost, tolerance_for(training.task, final))
         yield SparsePlane.of(pattern, coefficients[:, 0] * scale / length, intercept.repeat(classes), np.zeros(classes))

@@ -13,7 +13,7 @@ from embedgrid.models.linear import Linear
 from embedgrid.models.many_classes import sparse_svm_path
 from embedgrid.models.naive_bayes import log_count_ratios, outside, require_unsigned
 from embedgrid.models.planes import Plane
-from embedgrid.models.squared_hinge import SquaredHinge
+from embedgrid.models.squared_hinge import SquaredHinge, tolerance_for
 from embedgrid.runtime.settings import require_choice, require_positive
 from embedgrid.text.blocks import reciprocal
 
@@ -61,7 +61,9 @@ class NbSvm(Linear):
         solver = SquaredHinge(
             matrix, inside, training.row_weights(), _inverse_lengths(matrix, squared_ratios), squared_ratios
         )
-        return (NormalisedPlane(*solver.solve(cost, final), squared_ratios) for cost in values)
+        return (
+            NormalisedPlane(*solver.solve(cost, tolerance_for(training.task, final)), squared_ratios) for cost in values
+        )
 
     def _sparse_ratios(self, totals: csr_array) -> np.ndarray:
         """The log-count ratio of each feature in each class that has it."""

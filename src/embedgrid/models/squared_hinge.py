@@ -9,15 +9,23 @@ from scipy.sparse import csc_array, issparse
 
 from embedgrid.features.base import Matrix
 from embedgrid.features.frequencies import squared_column_lengths
+from embedgrid.tasks.task import Task
 
 _MAX_STEPS = 60
 # Bounds on the error in w, as a share of its length. They are loose: the error is far smaller.
 _FINAL_TOLERANCE = 0.1
 _ROUGH_TOLERANCE = 0.4
+_FINAL_TAG_TOLERANCE = 0.03  # The bound is on all columns together, in which a rare tag hardly counts.
 _NEGLIGIBLE = 1e-6  # Ends the search where there is nothing to learn, and w is zero.
 _FEATURES_PER_ROW = 3  # With fewer, the search runs on the features' weights.
 _MANY_COLUMNS = 4
 _ACTIVE_SHARE = 0.1  # The preconditioner's guess at the share of the rows that lie inside the margin.
+
+
+def tolerance_for(task: Task, final: bool) -> float:
+    if not final:
+        return _ROUGH_TOLERANCE
+    return _FINAL_TOLERANCE if task.is_exclusive else _FINAL_TAG_TOLERANCE
 
 
 class SquaredHinge:
@@ -49,9 +57,8 @@ class SquaredHinge:
             lengths = squared_column_lengths(features).astype(signs.dtype)[:, None] * row_weights.mean()
             self._curvature = _times(lengths, squared_scale) * (1 if row_scale is None else (row_scale**2).mean(axis=0))
 
-    def solve(self, cost: float, final: bool) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, cost: float, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
         """Coefficients, the features' scale included, and intercepts."""
-        tolerance = _FINAL_TOLERANCE if final else _ROUGH_TOLERANCE
         weights, scores, intercept, signs = self._weights, self._scores, self._intercept, self._signs
         direction, effect, last_gradient = np.zeros_like(weights), np.zeros_like(scores), np.zeros_like(weights)
         shift, last_pull, last_size = (np.zeros_like(intercept) for _ in range(3))

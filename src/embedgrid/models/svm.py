@@ -12,7 +12,7 @@ from embedgrid.models.linear import Linear
 from embedgrid.models.many_classes import sparse_svm_path
 from embedgrid.models.planes import Plane
 from embedgrid.models.scaling import standardised
-from embedgrid.models.squared_hinge import SquaredHinge
+from embedgrid.models.squared_hinge import SquaredHinge, tolerance_for
 
 
 @dataclass(eq=False)
@@ -27,4 +27,4 @@ class Svm(Linear):
             return sparse_svm_path(matrix, training, pattern, np.ones(pattern.nnz, np.float32), values, final)
         matrix, plane = standardised(matrix)
         solver = SquaredHinge(matrix, class_columns(training), training.row_weights())
-        return (plane(*solver.solve(cost, final)) for cost in values)
+        return (plane(*solver.solve(cost, tolerance_for(training.task, final))) for cost in values)
