@@ -19,6 +19,7 @@ from embedgrid.pipeline.dvc.stage_command import noting_earlier_outputs
 from embedgrid.pipeline.stages.graph import Step, steps_for
 from embedgrid.runtime.errors import InputError
 from embedgrid.runtime.folders import content_digests, content_of, digest, read_json
+from embedgrid.runtime.memory import release_freed_memory
 from embedgrid.runtime.progress import announce, one_display
 from embedgrid.tracking.background import BackgroundLogger, background_logging
 
@@ -76,6 +77,7 @@ def _run_stages(logger: BackgroundLogger, verbose: bool, show: Callable[[str], N
                 with nullcontext() if verbose and step.stage != "fetch" else redirect_stdout(io.StringIO()):
                     print(f"Running {step.stage} {step.dataset} {step.name}".strip())
                     _run(step, steps)
+                release_freed_memory()
             if step.stage == "fetch":
                 show(describe(read_json(workspace.folder_of(step) / "check.json")))
                 for kind in ("notes", "cautions"):
