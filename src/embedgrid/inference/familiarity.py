@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from embedgrid.corpora.keys import scramble
 from embedgrid.inference.trained_rows import whole_texts
 from embedgrid.models.candidate import Candidate
+from embedgrid.models.kernel import unit_rows
 from embedgrid.storage.components import Stored
 from embedgrid.text.documents import Documents
 from embedgrid.text.inputs import Inputs
@@ -72,7 +73,7 @@ def _cosines(members: list[Candidate], inputs: Inputs) -> Iterator[np.ndarray]:
     for member in members:
         kernel = cast("Ridge", member.model).kernel_
         rows = member.matrix(member.encode(inputs)) - kernel.centre
-        yield _unit(rows) @ _unit(kernel.landmarks[:, : rows.shape[1]].astype(np.float32)).T
+        yield unit_rows(rows) @ unit_rows(kernel.landmarks[:, : rows.shape[1]].astype(np.float32)).T
 
 
 def _nearest_of_other_groups(cosines: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -103,7 +104,3 @@ def _words_of(model: TextModel, inputs: Inputs) -> tuple[list[str], csr_array]:
 
 def _share(has_word: csr_array, is_known: np.ndarray) -> np.ndarray:
     return has_word @ is_known / has_word.sum(axis=1).clip(1)
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)

@@ -95,8 +95,8 @@ class TextModel(Stored, FittedClassifier):
             return self._score_batch(inputs)
         batches = (slice(start, start + _BATCH_TEXTS) for start in range(0, rows, _BATCH_TEXTS))
         # A tokenizer that uses processes, or an encoder with threads of its own, takes the batches one at a time.
-        texts = [member.columns[0] for member in self.members]
-        alone = any(each.features.has_own_threads or (each.tokenizer and not each.tokenizer.threaded) for each in texts)
+        tokenizers = [member.columns[0].tokenizer for member in self.members]
+        alone = self.has_own_threads or any(each and not each.threaded for each in tokenizers)
         scored = map_in_threads(lambda batch: self._score_batch(inputs.take(batch)), batches, 1 if alone else None)
         return np.vstack(list(scored))
 

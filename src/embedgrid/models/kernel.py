@@ -27,8 +27,8 @@ class Kernel(Stored):
     def fit(cls, matrix: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Self:
         """A kernel with no landmarks yet."""
         centre = weights @ matrix / weights.sum()
-        rows = _unit_rows(matrix - centre)
-        directions = _unit_rows((targets * weights[:, None]).T @ rows).T
+        rows = unit_rows(matrix - centre)
+        directions = unit_rows((targets * weights[:, None]).T @ rows).T
         usual_length = weights @ np.linalg.norm(rows @ directions, axis=1) / weights.sum()
         # Beside a row's length of 1. With more classes, the projections keep more of a row and deserve more weight.
         wanted_length = 0.5 * max(targets.shape[1], 2) ** 0.2
@@ -47,8 +47,8 @@ class Kernel(Stored):
         return np.vstack([self.to_landmarks(block, self._double_landmarks) @ coefficients for block in blocks])
 
     def _points(self, matrix: np.ndarray) -> np.ndarray:
-        rows = _unit_rows(matrix - self.centre)
-        return _unit_rows(np.hstack([rows, rows @ self.class_directions]))
+        rows = unit_rows(matrix - self.centre)
+        return unit_rows(np.hstack([rows, rows @ self.class_directions]))
 
     @cached_property
     def _double_landmarks(self) -> np.ndarray:
@@ -63,7 +63,7 @@ def similarities(points: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.exp(result, out=result)
 
 
-def _unit_rows(matrix: np.ndarray) -> np.ndarray:
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
     """Changes `matrix` in place. A row of zeros stays so."""
     matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix)).clip(1e-12)[:, None]
     return matrix

@@ -71,9 +71,6 @@ class SentenceEncoder(Features):
     def local_files(self) -> list[Path]:
         return [Path(self.source)] if Path(self.source).is_dir() else []
 
-    def weights_digest(self) -> str:
-        return self._weights_digest
-
     @property
     def key(self) -> str:
         """The same for two encoders only if they give the same vectors."""
